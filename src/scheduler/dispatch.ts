@@ -75,8 +75,11 @@ export class Dispatch {
   /** Puts ready tasks on offer, for the free slots of any worker, and returns them. */
   async offerOperators(): Promise<TaskRow[]> {
     const waiting = this.#ready(0).where('offeredAt', 'is', null);
-    const occupancy = await Occupancy.read(this.tx);
-    const room = new Vacancies(await listMembers(this.tx, this.now), occupancy.occupants);
+    const [occupancy, members] = await Promise.all([
+      Occupancy.read(this.tx),
+      listMembers(this.tx, this.now),
+    ]);
+    const room = new Vacancies(members, occupancy.occupants);
     const offers: TaskRow[] = [];
     await this.#admit(waiting, { room, occupancy }, async (task) => {
       offers.push(await updateTask(this.tx, task, offered(task, this.now)));
@@ -179,7 +182,7 @@ export class Dispatch {
   }
 
   async #begin(phase: Phase, task: TaskRow): Promise<void> {
-    const attempt = await this.tx
+    const inserting = this.tx
       .insertInto('attempts')
       .values({
         task: task.id,
@@ -190,6 +193,8 @@ export class Dispatch {
       })
       .returningAll()
       .executeTakeFirstOrThrow();
+    // The run is needed next, and so is read in the same round trip.
+    const [attempt] = await Promise.all([inserting, this.to.readRun(task.run)]);
     await this.#hand(phase, task, attempt, {
       state: 'running',
       tries: attempt.tryNumber,

@@ -120,7 +120,7 @@ export class Loop {
   }
 
   async #run(): Promise<void> {
-    const unwatch = this.parts.store.watch((change) => change.isRoutine || this.sweep());
+    const unwatch = this.parts.store.watch(() => this.sweep());
     while (!this.#closed && !this.#lease.isLost) {
       this.#woken = false;
       try {

@@ -106,7 +106,8 @@ export async function moveTasks(tx: Db, run: Run, first: Move[], now: number): P
       for (const row of shifted) affected.set(row.id, row);
     }
     const settling = dueMoves(run, affected.values());
-    somethingWaits = settling.length === 0 && moves.some(({ to }) => !isFinished(to));
+    const states = [...moves.map(({ to }) => to), ...[...affected.values()].map((it) => it.state)];
+    somethingWaits = settling.length === 0 && !states.every(isFinished);
     moves = settling;
   }
   if (!somethingWaits && !(await hasUnfinishedTasks(tx, run.id))) await endRun(tx, run, now);

@@ -11,6 +11,7 @@ import { Dispatch } from './dispatch.ts';
 import { tryToLead } from './leadership.ts';
 import { claimNotices } from './notices.ts';
 import { expireOffers, queuesOfOffers } from './offers.ts';
+import { readProspects } from './prospects.ts';
 import { type Ended, recordOutcomes } from './record-outcome.ts';
 import type { Machine } from './recover.ts';
 import { createDueRuns } from './schedule.ts';
@@ -125,14 +126,18 @@ export async function holdRound(tx: Db, agenda: Agenda, now: number): Promise<Ro
   if (onlyClaims && !mayBeDue) return { ...round, notices: [], nextDueAt };
 
   if (mayBeDue) await dispatch.releaseRetries();
+  const prospects = await readProspects(tx);
   // First checks go first: later ones keep falling due, and on a busy worker would never let them.
-  if (!standing.draining) await dispatch.startSensors();
+  if (prospects.sensors && !standing.draining) await dispatch.startSensors();
   if (mayBeDue) {
     await dispatch.resumeWaits({ onlyStops: standing.draining });
     nextDueAt = await dispatch.nextDueAt();
   }
-  if (queue) await queue.send(tx, await dispatch.offerOperators());
-  else if (!standing.draining) await dispatch.startOperators();
-  const notices = await claimNotices(tx, { member, scope, limit: capacity.notices }, now);
+  const limit = capacity.notices;
+  const notices = prospects.notices ? await claimNotices(tx, { member, scope, limit }, now) : [];
+  if (prospects.operators) {
+    if (queue) await queue.send(tx, await dispatch.offerOperators());
+    else if (!standing.draining) await dispatch.startOperators();
+  }
   return { ...round, notices, nextDueAt };
 }

@@ -1,4 +1,5 @@
 import type { Updateable } from 'kysely';
+import { post } from './post.ts';
 import type { AttemptRow, Db, Tables } from './tables.ts';
 
 export function readAttempt(db: Db, id: number): Promise<AttemptRow> {
@@ -27,5 +28,5 @@ export async function updateAttempt(
   id: number,
   values: Updateable<Tables['attempts']>,
 ): Promise<void> {
-  await tx.updateTable('attempts').set(values).where('id', '=', id).execute();
+  await post(tx, tx.updateTable('attempts').set(values).where('id', '=', id));
 }

@@ -1,4 +1,5 @@
 import { updateAttempt } from './attempts.ts';
+import { post } from './post.ts';
 import type { Db } from './tables.ts';
 
 /** A log keeps this many characters from its start, and this many from its end. */
@@ -21,15 +22,15 @@ export async function saveLogChunks(tx: Db, attempt: number, chunks: LogChunk[])
   if (!last) return;
   for (const chunk of chunks) {
     // A chunk comes again, and may have grown, when its worker could not tell that it was stored.
-    await tx
+    const insert = tx
       .insertInto('logChunks')
       .values({ attempt, ...chunk })
       .onConflict((conflict) =>
         conflict
           .columns(['attempt', 'start'])
           .doUpdateSet((row) => ({ text: row.ref('excluded.text') })),
-      )
-      .execute();
+      );
+    await post(tx, insert);
   }
   await updateAttempt(tx, attempt, { logLength: endOf(last) });
   if (last.start <= LOG_HEAD + LOG_TAIL) return;

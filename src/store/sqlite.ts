@@ -77,7 +77,7 @@ function storeOn(database: Database.Database, file: string): Store {
       const timer = setInterval(() => {
         const previous = seen;
         seen = version.get();
-        if (seen !== previous) onChange({ isRoutine: false });
+        if (seen !== previous) onChange();
       }, WATCH_INTERVAL_MS);
       return () => clearInterval(timer);
     },

@@ -20,8 +20,8 @@ export interface Store {
    * broken connection undid it, so it must change nothing but the database.
    */
   write<T>(work: (tx: Db, now: number) => Promise<T>, options?: WriteOptions<T>): Promise<T>;
-  /** Calls back soon after another process has written. Returns the way to stop. */
-  watch(onChange: (change: { isRoutine: boolean }) => void): () => void;
+  /** Calls back soon after another process's write, unless routine. Returns the way to stop. */
+  watch(onChange: () => void): () => void;
   /** Writes a consistent copy of the whole database to a new SQLite file. */
   backup(file: string): Promise<void>;
   /** Rejects when the database is damaged. */

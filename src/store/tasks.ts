@@ -2,6 +2,7 @@ import { type RawBuilder, sql, type Updateable } from 'kysely';
 import { type FinishedState, isActive, isFinished, type TaskState } from '../core/states.ts';
 import type { Tally } from '../core/trigger-rules.ts';
 import { literalLimit } from './literal-limit.ts';
+import { post } from './post.ts';
 import type { Db, Tables, TaskRow } from './tables.ts';
 
 export type TaskValues = Updateable<Tables['tasks']>;
@@ -59,7 +60,7 @@ export async function findActiveTask(db: Db, run: number): Promise<TaskRow | und
 
 /** Returns the task as it now is. */
 export async function updateTask(tx: Db, task: TaskRow, values: TaskValues): Promise<TaskRow> {
-  await tx.updateTable('tasks').set(values).where('id', '=', task.id).execute();
+  await post(tx, tx.updateTable('tasks').set(values).where('id', '=', task.id));
   return { ...task, ...values };
 }
 

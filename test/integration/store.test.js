@@ -10,6 +10,7 @@ import { readVerifiedFiles, saveBundle } from '../../dist/src/store/bundles.js';
 import { readLog, saveLogChunks } from '../../dist/src/store/logs.js';
 import { openStore } from '../../dist/src/store/open.js';
 import { listPools, savePool } from '../../dist/src/store/pools.js';
+import { post } from '../../dist/src/store/post.js';
 import { openSqlite } from '../../dist/src/store/sqlite.js';
 import { databaseOf } from '../databases.js';
 import { dagFile, project, ROOT } from '../support.js';
@@ -37,6 +38,22 @@ test('a write that fails leaves nothing, and the next one goes through', async (
   await expect(thrown).rejects.toThrow('mine');
   await expect(store.write((tx) => insert(tx).then(() => insert(tx)))).rejects.toThrow(/unique/i);
   expect(await store.write((tx) => savePool(tx, pool('b')).then(() => 'done'))).toBe('done');
+  expect(await names(store)).toEqual(['b']);
+});
+
+test.each([
+  ['at the commit', () => undefined],
+  ['at the next read', (tx) => listPools(tx)],
+])('a change that nobody waits for fails its write %s, with its own cause', async (_, next) => {
+  const store = await open(emptyHome());
+  const insert = (tx, name) => post(tx, tx.insertInto('pools').values(pool(name)));
+  const doubled = store.write(async (tx) => {
+    for (const name of ['a', 'a', 'c']) await insert(tx, name);
+    await next(tx);
+  });
+  await expect(doubled).rejects.toThrow(/unique/i);
+  const seen = await store.write((tx) => insert(tx, 'b').then(() => listPools(tx)));
+  expect(seen).toEqual([pool('b')]);
   expect(await names(store)).toEqual(['b']);
 });
 

@@ -65,7 +65,7 @@ export async function openPostgres(
   { patience }: { patience: number },
 ): Promise<Store> {
   const { url, location } = readDatabaseUrl(databaseUrl);
-  const pool = createPool(url, { size: 5, types: NUMBERS });
+  const pool = createPool(url, { size: 5, types: NUMBERS, pipeline: true });
   const outages = new Outages(location);
   const send: Send = (statement) => outages.outlast(() => pool.query(statement).catch(classify));
   let clockAtZero = 0;

@@ -43,20 +43,19 @@ export class Listener {
   async #listen(signal: AbortSignal): Promise<void> {
     const client = await this.pool.connect();
     try {
-      client.on('notification', ({ payload = '' }) => {
-        const [writer, kind] = payload.split(' ');
-        if (writer !== this.ownWriter) this.#tell(kind === 'routine');
+      client.on('notification', ({ payload: writer }) => {
+        if (writer !== this.ownWriter) this.#tell();
       });
       await client.query(`listen ${CHANNEL}`);
       // Anything may have happened while nobody was listening.
-      this.#tell(false);
+      this.#tell();
       await unlessAborted(new Promise((_resolve, reject) => client.on('error', reject)), signal);
     } finally {
       client.release(true);
     }
   }
 
-  #tell(isRoutine: boolean): void {
-    for (const watcher of this.#watchers) watcher({ isRoutine });
+  #tell(): void {
+    for (const watcher of this.#watchers) watcher();
   }
 }

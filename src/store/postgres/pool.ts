@@ -19,9 +19,14 @@ export interface PoolOptions {
   /** More statements for each new connection. */
   session?: string;
   types?: pg.CustomTypesConfig;
+  /** Sends a statement without waiting for the answer to the one before. */
+  pipeline?: boolean;
 }
 
-export function createPool(url: string, { size, session = '', types }: PoolOptions): pg.Pool {
+export function createPool(
+  url: string,
+  { size, session = '', types, pipeline }: PoolOptions,
+): pg.Pool {
   const config: pg.ClientConfig = {
     connectionString: url,
     fallback_application_name: 'howdah',
@@ -35,6 +40,7 @@ export function createPool(url: string, { size, session = '', types }: PoolOptio
     keepAliveInitialDelayMillis: KEEPALIVE_MS,
     allowExitOnIdle: true,
     types,
+    pipeline,
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool does await it.
     async onConnect(client) {
       client.on('error', ignore);

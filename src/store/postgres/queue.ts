@@ -6,6 +6,7 @@ import type pg from 'pg';
 import { within } from '../../core/abort.ts';
 import { sha256 } from '../../core/sha256.ts';
 import type { JobQueue, Offer, Subscriber, Subscription } from '../job-queue.ts';
+import { post } from '../post.ts';
 import type { Db, TaskRow } from '../tables.ts';
 import { classify, type Outages } from './outages.ts';
 import { createPool } from './pool.ts';
@@ -32,9 +33,10 @@ async function send(tx: Db, tasks: TaskRow[]): Promise<void> {
     flags: [type],
   }));
   const schema = sql.raw(QUEUE_SCHEMA);
-  await sql`select from ${schema}.add_jobs(array(
+  const adding = sql`select from ${schema}.add_jobs(array(
     select json_populate_recordset(null::${schema}.job_spec, ${JSON.stringify(specs)})
-  ))`.execute(tx);
+  ))`;
+  await post(tx, { compile: () => adding.compile(tx) });
 }
 
 /**

@@ -1,9 +1,11 @@
 import {
-  HandleEmptyInListsPlugin,
+  type BinaryOperationNode,
   Kysely,
+  OperatorNode,
   PostgresDialect,
   type PostgresPoolClient,
-  replaceWithNoncontingentExpression,
+  PostgresQueryCompiler,
+  PrimitiveValueListNode,
 } from 'kysely';
 import pg from 'pg';
 import type { Db, Tables } from '../tables.ts';
@@ -35,16 +37,31 @@ function preparedName(text: string): string | undefined {
   return names.get(text);
 }
 
-const plugins = [new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression })];
+export function prepared(text: string, values: readonly unknown[]): pg.QueryConfig {
+  return { text, values: values.map(storable), name: preparedName(text) };
+}
+
+/** SQLite takes `in ()`. Kysely's plugin for that would copy the tree of every query. */
+class Compiler extends PostgresQueryCompiler {
+  protected override visitBinaryOperation(node: BinaryOperationNode): void {
+    const { operator, rightOperand: list } = node;
+    const isEmpty = PrimitiveValueListNode.is(list) && list.values.length === 0;
+    if (!isEmpty || !OperatorNode.is(operator)) return super.visitBinaryOperation(node);
+    this.append(operator.operator === 'in' ? 'false' : 'true');
+  }
+}
+
+class Dialect extends PostgresDialect {
+  override createQueryCompiler = (): Compiler => new Compiler();
+}
 
 export type Send = (statement: pg.QueryConfig) => Promise<pg.QueryResult>;
 
 export function kyselyOver(send: Send): Db {
   const client = {
-    query: (text: string, values: unknown[]) =>
-      send({ text, values: values.map(storable), name: preparedName(text) }),
+    query: (text: string, values: unknown[]) => send(prepared(text, values)),
     release: () => undefined,
   } as unknown as PostgresPoolClient;
   const pool = { connect: () => Promise.resolve(client), end: () => Promise.resolve() };
-  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool }), plugins });
+  return new Kysely<Tables>({ dialect: new Dialect({ pool }) });
 }

@@ -3,10 +3,12 @@ import pLimit from 'p-limit';
 import pg from 'pg';
 import { POSTGRES_CLOCK } from '../dialect.ts';
 import { refuseNewerFormat } from '../migrations/index.ts';
+import { posters } from '../post.ts';
 import type { Store, WriteOptions } from '../store.ts';
 import type { Db } from '../tables.ts';
 import { classify, ConnectionLost, type Outages } from './outages.ts';
-import { kyselyOver, type Send } from './statements.ts';
+import { Pipeline } from './pipeline.ts';
+import { kyselyOver, prepared } from './statements.ts';
 
 /** The key spells "howdah". */
 export const TAKE_TURN = `select pg_advisory_xact_lock(${0x68_6f_77_64_61_68})`;
@@ -18,7 +20,18 @@ const STALL_MS = 5000;
 const SPELL_MS = 2000;
 /** SQLSTATEs: the spell is over, or the server broke a deadlock. */
 const BUSY = ['55P03', '40P01'];
-const HAS_WRITTEN = 'txid_current_if_assigned() is not null';
+
+const OPENING = `
+  select ${POSTGRES_CLOCK} as now, (select version from "schemaVersion") as version,
+    (select serial from receipts where writer = $1) as receipt`;
+
+/** A transaction that has changed nothing leaves no receipt and wakes nobody. */
+const CLOSING = `
+  with receipt as (
+    insert into receipts select $1, $2, $3 where txid_current_if_assigned() is not null
+    on conflict (writer) do update set serial = excluded.serial, at = excluded.at
+    returning writer
+  ) select pg_notify('${CHANNEL}', writer) from receipt where $4`;
 
 interface Opening {
   now: number;
@@ -58,66 +71,55 @@ export class Writer {
 
   async #onConnection<T>(write: Write<T>): Promise<T> {
     const client = await this.pool.connect().catch(classify);
-    let lost: ConnectionLost | undefined;
-    const send: Send = async (statement) => {
-      if (lost) throw lost;
-      try {
-        return await client.query(statement).catch(classify);
-      } catch (error) {
-        if (error instanceof ConnectionLost) lost = error;
-        throw error;
-      }
-    };
+    let isBroken = false;
     try {
       for (;;) {
+        const pipeline = new Pipeline(client);
         try {
-          return await this.#transact(send, write);
+          return await this.#transact(pipeline, write);
         } catch (error) {
-          await send({ text: 'rollback' });
+          await pipeline.rollBack();
           if (!(error instanceof pg.DatabaseError && BUSY.includes(error.code ?? ''))) throw error;
         }
       }
+    } catch (error) {
+      isBroken = error instanceof ConnectionLost;
+      throw error;
     } finally {
-      client.release(lost);
+      client.release(isBroken);
     }
   }
 
-  async #transact<T>(send: Send, write: Write<T>): Promise<T> {
-    const { now, version, receipt } = await this.#begin(send, write.tries);
+  async #transact<T>(pipeline: Pipeline, write: Write<T>): Promise<T> {
+    const { now, version, receipt } = await this.#begin(pipeline, write.tries);
     this.onClock(now);
     if (write.sent && receipt === write.serial) {
-      await send({ text: 'rollback' });
+      await pipeline.rollBack();
       return write.sent.result;
     }
     refuseNewerFormat(version ?? 0);
     write.tries += 1;
-    const result = await write.work(kyselyOver(send), now);
+    const tx = kyselyOver(pipeline.send);
+    posters.set(tx, ({ sql, parameters }) => pipeline.post(prepared(sql, parameters)));
+    const result = await write.work(tx, now);
     write.sent = { result };
-    const news = `${this.id} ${write.isRoutine?.(result) ? 'routine' : 'news'}`;
-    await send({
-      text: `
-        insert into receipts select '${this.id}', ${write.serial}, ${now} where ${HAS_WRITTEN}
-        on conflict (writer) do update set serial = excluded.serial, at = excluded.at;
-        select pg_notify('${CHANNEL}', '${news}') where ${HAS_WRITTEN};
-        commit`,
-    });
+    const isNews = !write.isRoutine?.(result);
+    pipeline.post(prepared(CLOSING, [this.id, write.serial, now, isNews]));
+    await pipeline.send({ text: 'commit' });
     return result;
   }
 
-  async #begin(send: Send, tries: number): Promise<Opening> {
+  async #begin(pipeline: Pipeline, tries: number): Promise<Opening> {
     // Work that was ended for being slow, such as sending a large file, gets longer each time.
     const stall = STALL_MS * (tries + 1);
-    const statement = {
+    pipeline.post({
       text: `
         begin;
         set local idle_in_transaction_session_timeout = ${stall};
         set local tcp_user_timeout = ${stall};
         set local lock_timeout = ${SPELL_MS};
-        ${TAKE_TURN};
-        select ${POSTGRES_CLOCK} as now, (select version from "schemaVersion") as version,
-          (select serial from receipts where writer = '${this.id}') as receipt`,
-    };
-    const results = (await send(statement)) as unknown as pg.QueryResult<Opening>[];
-    return results.at(-1)?.rows[0] as Opening;
+        ${TAKE_TURN}`,
+    });
+    return (await pipeline.send(prepared(OPENING, [this.id]))).rows[0] as Opening;
   }
 }
