@@ -13,6 +13,7 @@ const LICENCES = `${OUT}/LICENSES.txt`;
 const ENTRY_POINTS = {
   cli: 'dist/src/cli/main.js',
   runner: 'dist/src/cli/engine/runner-main.js',
+  sketcher: 'dist/src/worker/sketch/sketcher-main.js',
   examiner: 'dist/src/cli/service/examiner-main.js',
   index: 'dist/src/index.js',
   operators: 'dist/operators/index.js',

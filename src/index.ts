@@ -1,6 +1,7 @@
 export { z } from 'zod';
 export type { TaskContext } from './authoring/context.ts';
 export { Dag, type DagOptions } from './authoring/dag.ts';
+export { daysAgo } from './authoring/days-ago.ts';
 export {
   defineOperator,
   defineSensor,
@@ -12,7 +13,6 @@ export {
 export type { CheckReply, PollReply } from './authoring/definition.ts';
 export { chain } from './authoring/edges.ts';
 export type { FunctionContext } from './authoring/function-options.ts';
-export { daysAgo } from './authoring/option-types.ts';
 export { TaskGroup, type TaskGroupOptions } from './authoring/task-group.ts';
 export type { Callback, DefaultArgs } from './authoring/task-options.ts';
 export type { Task } from './authoring/task.ts';

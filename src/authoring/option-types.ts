@@ -44,8 +44,3 @@ export const textList = z
 export function callable<Fn>(): z.ZodType<Fn, Fn> {
   return z.custom<Fn>((value) => typeof value === 'function', 'expected a function');
 }
-
-/** A start date `n` days before the DAG is first seen, at midnight. It never moves afterwards. */
-export function daysAgo(n: number): { daysAgo: number } {
-  return { daysAgo: n };
-}

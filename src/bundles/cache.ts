@@ -1,4 +1,4 @@
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -35,7 +35,7 @@ async function placeWhole(target: string, build: (draft: string) => Promise<void
 
 /** Unpacks the bundles that this node's tasks need, under the home. New ones push out the unused. */
 export class BundleCache {
-  readonly #compiled = new QuickLRU<string, Promise<string>>({ maxSize: 1000 });
+  readonly #modules = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 1000 });
   #evictAt = 0;
   /** It may take a bundle whose run has only just been cleared, so readers wait for its end. */
   #evicting: Promise<unknown> = Promise.resolve();
@@ -62,14 +62,37 @@ export class BundleCache {
   }
 
   /** The path of the bundle's code as one module, for a runner to import. */
-  async compiled(hash: string, dagDir: string): Promise<string> {
-    const key = `${hash} ${dagDir}`;
+  compiled(hash: string, dagDir: string): Promise<string> {
+    return this.#module(`${hash} ${dagDir}`, async () => {
+      const bundle = await this.open(hash);
+      const { code } = await compileDag(bundle.copyOf(bundle.entry), { dagDir });
+      return this.#place(hash, code);
+    });
+  }
+
+  /** The path of that module after `rewrite`, which is always the same, and may decline. */
+  rewritten(
+    hash: string,
+    dagDir: string,
+    rewrite: (code: string) => string | undefined,
+  ): Promise<string | undefined> {
+    return this.#module(`rewritten ${hash} ${dagDir}`, async () => {
+      const code = rewrite(await readFile(await this.compiled(hash, dagDir), 'utf8'));
+      return code === undefined ? undefined : this.#place(hash, code);
+    });
+  }
+
+  async #module<Path extends string | undefined>(
+    key: string,
+    write: () => Promise<Path>,
+  ): Promise<Path | string> {
     await this.#evicting;
-    const known = await this.#compiled.get(key)?.catch(() => undefined);
+    const earlier = this.#modules.get(key);
+    const known = earlier && (await earlier.catch(() => undefined));
     if (known !== undefined && existsSync(known)) return known;
-    const compiling = this.#compile(hash, dagDir);
-    this.#compiled.set(key, compiling);
-    return compiling;
+    const writing = write();
+    this.#modules.set(key, writing);
+    return writing;
   }
 
   async #makeRoom(): Promise<void> {
@@ -80,9 +103,7 @@ export class BundleCache {
     await this.#evicting;
   }
 
-  async #compile(hash: string, dagDir: string): Promise<string> {
-    const bundle = await this.open(hash);
-    const { code } = await compileDag(bundle.copyOf(bundle.entry), { dagDir });
+  async #place(hash: string, code: string): Promise<string> {
     const path = join(this.folder, hash, `${sha256(code)}.mjs`);
     await placeWhole(path, (draft) => writeFile(draft, code, { flush: true }));
     return path;

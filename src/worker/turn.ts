@@ -1,5 +1,4 @@
 import type { Registry } from '../authoring/define.ts';
-import type { BundleCache } from '../bundles/cache.ts';
 import { MAX_TIMER_MS, unlessAborted, within } from '../core/abort.ts';
 import { messageOf, UnstoppableError } from '../core/errors.ts';
 import { type Failure, failureOf, settle, type Settled } from '../core/failure.ts';
@@ -15,7 +14,7 @@ import { findTaskAtEpoch, updateTask } from '../store/tasks.ts';
 import { AttemptLog } from './attempt-log.ts';
 import { createContext, type Services } from './context.ts';
 import { factsOf } from './facts.ts';
-import { inRunner } from './in-runner.ts';
+import { inLightRunner, inRunner, type RunnerSupply } from './in-runner.ts';
 import { JobRecord } from './job-record.ts';
 import {
   giveUpWaiting,
@@ -26,7 +25,6 @@ import {
 } from './outcome.ts';
 import { perform, type Progress } from './perform.ts';
 import { renderOptions, type RenderSources } from './render.ts';
-import type { Spares } from './runner/spares.ts';
 import { type Backing, createServices } from './services.ts';
 import { templateScope } from './template-scope.ts';
 
@@ -34,10 +32,8 @@ import { templateScope } from './template-scope.ts';
 const CLEAN_UP_MS = 90_000;
 const MAX_NOTE_LENGTH = 4000;
 
-export interface Workbench extends Backing {
+export interface Workbench extends Backing, RunnerSupply {
   builtIns: Registry;
-  bundles: BundleCache;
-  spares: Spares;
   starter: string;
   dagFolder: string;
   env: NodeJS.ProcessEnv;
@@ -171,7 +167,10 @@ export class Turn {
     const { openSink } = this.#log;
     if (this.#spec.userCode) {
       const request = { run, dagDir, services, openSink, signal };
-      return inRunner(bench, request, (api) => api.perform(step, facts));
+      const isLight = phase === 'execute' && bench.sketches.maySuit(run, task.taskId);
+      return (isLight ? inLightRunner : inRunner)(bench, request, (api) =>
+        api.perform(step, facts),
+      );
     }
     const definition = bench.builtIns.get(this.#spec.type);
     if (!definition) return { failure: failureOf(`This Howdah has no ${this.#spec.type}.`) };

@@ -56,9 +56,9 @@ export class Worker {
     const executes = assignment.phase === 'execute';
     if (executes) this.#rightOfWay.noteOperator();
     else this.#rightOfWay.noteLook();
-    const next = run.graph.downstream(task.taskId);
-    if (executes && next.some((id) => run.graph.task(id).userCode)) {
-      bench.spares.warm();
+    for (const next of executes ? run.graph.downstream(task.taskId) : []) {
+      if (bench.sketches.maySuit(run, next)) bench.sketchers.warm();
+      else if (run.graph.task(next).userCode) bench.runners.warm();
     }
     this.#track(async () => {
       const report = await this.#currentMask().then(

@@ -4,16 +4,26 @@ import { orAbort } from '../../core/abort.ts';
 import { packageRoot } from '../../core/package-root.ts';
 import { type Family, killFamily } from '../../worker/processes/family.ts';
 import { identify } from '../../worker/processes/machine.ts';
+import type { RunnerApi } from '../../worker/runner/protocol.ts';
 import { Runner, type RunnerSetup } from '../../worker/runner/runner.ts';
 import type { Settings } from '../settings.ts';
 
-export function runnerSetup({ env }: Settings, starter: string): RunnerSetup {
-  return { script: join(packageRoot, 'dist/lib/runner.js'), starter, env };
+export function runnerSetup(
+  program: 'runner' | 'sketcher',
+  { env }: Settings,
+  starter: string,
+): RunnerSetup {
+  return { script: join(packageRoot, `dist/lib/${program}.js`), starter, env };
 }
 
 /** `starter` ties its children to a member, so that they are ended if that member is lost. */
 export function openLoader(settings: Settings, starter: string): Loader {
-  return new Loader(() => new Runner(runnerSetup(settings, starter)), settings.loadTimeout);
+  return new Loader(() => {
+    const runner = new Runner<RunnerApi>(runnerSetup('runner', settings, starter));
+    const describe = (file: string): ReturnType<RunnerApi['describe']> =>
+      runner.call((api) => api.describe(file));
+    return Object.assign(runner, { describe });
+  }, settings.loadTimeout);
 }
 
 export async function withLoader<T>(

@@ -11,6 +11,7 @@ import { pidSpace } from '../../worker/processes/process-table.ts';
 import { Spawner } from '../../worker/processes/spawner.ts';
 import { postWarden } from '../../worker/processes/warden.ts';
 import { Spares } from '../../worker/runner/spares.ts';
+import { Sketches } from '../../worker/sketch/sketches.ts';
 import type { Workbench } from '../../worker/turn.ts';
 import { Worker } from '../../worker/worker.ts';
 import type { Home } from '../home.ts';
@@ -55,7 +56,9 @@ export function createEngine(home: Home, options: EngineOptions): Engine {
     vault,
     builtIns,
     bundles: new BundleCache(store, join(settings.home, 'bundles')),
-    spares: new Spares(runnerSetup(settings, member.id)),
+    runners: new Spares(runnerSetup('runner', settings, member.id)),
+    sketchers: new Spares(runnerSetup('sketcher', settings, member.id)),
+    sketches: new Sketches(builtIns),
     starter: member.id,
     dagFolder: settings.dagFolder,
     env: settings.env,
@@ -92,7 +95,7 @@ export function createEngine(home: Home, options: EngineOptions): Engine {
     await loop.halt();
     worker.abortAll('The worker is shutting down.');
     await worker.idle();
-    await bench.spares.close();
+    await Promise.all([bench.runners.close(), bench.sketchers.close()]);
     await pRetry(() => loop.leave(), {
       retries: Infinity,
       maxTimeout: 1000,

@@ -4,30 +4,29 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { execa } from 'execa';
 import { within } from '../../core/abort.ts';
 import { failureOf, type Settled } from '../../core/failure.ts';
-import type { DagSpec } from '../../core/spec.ts';
 import type { Services } from '../context.ts';
 import { endFamily, type Family, marksFor, signalProcess } from '../processes/family.ts';
 import { capture, drain, nextSerial, type Sink } from '../processes/run-program.ts';
-import type { RunnerApi } from './protocol.ts';
+import type { Controls } from './protocol.ts';
 
 /** How long code gets to clean up after an abort, if it listens for one and if it does not. */
 const CLEAN_UP_MS = 20_000;
 const NOTICE_MS = 1000;
 
 export interface RunnerSetup {
-  /** The program that calls `serveAsRunner`. */
+  /** The program that calls `serveWorker`. */
   script: string;
   starter: string;
   env: NodeJS.ProcessEnv;
 }
 
 /** The worker's side of a runner process. */
-export class Runner {
+export class Runner<Api extends Controls> {
   /** Resolves once it has started, or has failed to. */
   readonly ready: Promise<void>;
   isAlive = true;
   readonly #family: Family;
-  readonly #rpc: BirpcReturn<RunnerApi, Partial<Services>>;
+  readonly #rpc: BirpcReturn<Controls, Partial<Services>>;
   readonly #services: Partial<Services> = {};
   readonly #streams: Readable[];
   readonly #captured: Promise<unknown>;
@@ -71,7 +70,7 @@ export class Runner {
       on: (listener) => void child.on('message', listener),
       timeout: -1,
     });
-    this.ready = this.call((api) => api.ping().then((value) => ({ value }))).then(() => undefined);
+    this.ready = this.call(async () => ({ value: await this.#rpc.ping() })).then(() => undefined);
   }
 
   /** Gives it a task's services, and a log for its output. */
@@ -81,17 +80,14 @@ export class Runner {
   }
 
   /** A call whose answer is a failure when the process ends first. */
-  call<T>(request: (api: BirpcReturn<RunnerApi>) => Promise<Settled<T>>): Promise<Settled<T>> {
-    return Promise.race([request(this.#rpc).catch(() => this.#exited), this.#exited]);
-  }
-
-  describe(compiledFile: string): Promise<Settled<DagSpec[]>> {
-    return this.call((api) => api.describe(compiledFile));
+  call<T>(request: (api: BirpcReturn<Api>) => Promise<Settled<T>>): Promise<Settled<T>> {
+    const api = this.#rpc as unknown as BirpcReturn<Api>;
+    return Promise.race([request(api).catch(() => this.#exited), this.#exited]);
   }
 
   /** Tells the code to stop, and gives `pending` a while to be answered. */
   async abort<T>(message: string, pending: Promise<T>): Promise<T | undefined> {
-    const asked = this.call(async (api) => ({ value: await api.abort(message) }));
+    const asked = this.call(async () => ({ value: await this.#rpc.abort(message) }));
     const answer = await within(NOTICE_MS, asked);
     return within(answer && 'value' in answer && answer.value ? CLEAN_UP_MS : NOTICE_MS, pending);
   }

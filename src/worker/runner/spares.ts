@@ -1,10 +1,11 @@
+import type { Controls } from './protocol.ts';
 import { Runner, type RunnerSetup } from './runner.ts';
 
 const IDLE_MS = 30_000;
 
 /** Keeps one runner started while user code is about, so that a task need not wait for Node. */
-export class Spares {
-  #spare: Runner | undefined;
+export class Spares<Api extends Controls> {
+  #spare: Runner<Api> | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly setup: RunnerSetup) {}
@@ -16,8 +17,8 @@ export class Spares {
   }
 
   /** A runner for one use. The caller ends it. */
-  take(): Runner {
-    const runner = this.#spare?.isAlive ? this.#spare : new Runner(this.setup);
+  take(): Runner<Api> {
+    const runner = this.#spare?.isAlive ? this.#spare : new Runner<Api>(this.setup);
     this.#spare = undefined;
     this.warm();
     return runner;

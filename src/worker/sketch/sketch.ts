@@ -1,0 +1,70 @@
+import { DateTime } from 'luxon';
+import { isPlainObject } from '../../core/json.ts';
+
+// Loading Howdah's operators and checking a DAG cost a runner five times what Node itself does. So
+// for a plain function, the DAG file runs against stand-ins that only note what it asks of them.
+// The worker replays that sketch with the real classes, once, to see that it is the run's DAG.
+
+export interface Call {
+  /** A class, `chain`, or a method of the first argument. */
+  callee: string;
+  args: Noted[];
+}
+
+export interface Sketch {
+  calls: Call[];
+  /** The file's default export. */
+  exported: Noted;
+}
+
+/** A value as JSON. `made` is what the call with that index returned. */
+export type Noted =
+  | ['plain', (string | number | boolean | null)?]
+  | ['made', number]
+  | ['list', Noted[]]
+  | ['object', [string, Noted][]]
+  | ['date', number]
+  | ['luxon', string]
+  | ['function']
+  | ['other'];
+
+const MAX_DEPTH = 64;
+
+export function note(value: unknown, made: ReadonlyMap<unknown, number>, depth = 0): Noted {
+  if (value === undefined) return ['plain'];
+  if (value === null || Number.isFinite(value) || ['string', 'boolean'].includes(typeof value)) {
+    return ['plain', value as string];
+  }
+  if (typeof value === 'function') return ['function'];
+  const call = made.get(value);
+  if (call !== undefined) return ['made', call];
+  if (value instanceof Date) return ['date', value.getTime()];
+  if (DateTime.isDateTime(value)) return ['luxon', String(value.toISO())];
+  if (depth >= MAX_DEPTH) throw new RangeError('An option is nested too deeply.');
+  const inner = (item: unknown): Noted => note(item, made, depth + 1);
+  if (Array.isArray(value)) return ['list', Array.from(value, inner)];
+  if (!isPlainObject(value)) return ['other'];
+  return ['object', Object.entries(value).map(([key, item]) => [key, inner(item)])];
+}
+
+/** A value that gives the same `DagSpec` as the noted one. Throws when there is none. */
+export function revive(noted: Noted, made: readonly unknown[]): unknown {
+  switch (noted[0]) {
+    case 'plain':
+      return noted[1];
+    case 'made':
+      return made[noted[1]];
+    case 'list':
+      return noted[1].map((item) => revive(item, made));
+    case 'object':
+      return Object.fromEntries(noted[1].map(([key, item]) => [key, revive(item, made)]));
+    case 'date':
+      return new Date(noted[1]);
+    case 'luxon':
+      return DateTime.fromISO(noted[1], { setZone: true });
+    case 'function':
+      return () => undefined;
+    case 'other':
+      throw new TypeError('A sketch cannot show this value.');
+  }
+}
