@@ -13,7 +13,6 @@ const LICENCES = `${OUT}/LICENSES.txt`;
 const ENTRY_POINTS = {
   cli: 'dist/src/cli/main.js',
   runner: 'dist/src/cli/engine/runner-main.js',
-  sketcher: 'dist/src/worker/sketch/sketcher-main.js',
   examiner: 'dist/src/cli/service/examiner-main.js',
   index: 'dist/src/index.js',
   operators: 'dist/operators/index.js',
@@ -21,8 +20,11 @@ const ENTRY_POINTS = {
   testing: 'dist/src/testing/index.js',
 };
 
+/** It starts once for every function task, so it shares no files with the others. */
+const SKETCHER = { sketcher: 'dist/src/worker/sketch/sketcher-main.js' };
+
 /** Libraries that are made of many modules, or that must share one such with us. */
-const JOINED = ['kysely', 'zod', 'execa', 'fastify-type-provider-zod'];
+const JOINED = ['kysely', 'zod', 'execa', 'birpc', 'fastify-type-provider-zod'];
 
 function writeLicences(inputs) {
   const folders = inputs.flatMap(
@@ -36,12 +38,12 @@ function writeLicences(inputs) {
   writeFileSync(join(ROOT, LICENCES), texts.join('\n---\n\n'));
 }
 
-export default async function link() {
+async function joinModules(entryPoints) {
   const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   const packages = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ENTRY_POINTS,
+    entryPoints,
     outdir: OUT,
     chunkNames: 'parts/[name]-[hash]',
     external: packages.filter((name) => !JOINED.includes(name)),
@@ -57,11 +59,16 @@ export default async function link() {
     metafile: true,
     logLevel: 'warning',
   });
-  writeLicences(Object.keys(metafile.inputs));
+  return metafile;
+}
+
+export default async function link() {
+  const built = [await joinModules(ENTRY_POINTS), await joinModules(SKETCHER)];
+  writeLicences(built.flatMap(({ inputs }) => Object.keys(inputs)));
   (await import('./docs/generator/schemas.js')).writeSchemas();
   for (const name of readdirSync(join(ROOT, OUT, 'parts'))) {
     const path = `${OUT}/parts/${name}`;
-    if (!(path in metafile.outputs)) rmSync(join(ROOT, path));
+    if (!built.some(({ outputs }) => path in outputs)) rmSync(join(ROOT, path));
   }
 }
 

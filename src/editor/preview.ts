@@ -37,7 +37,10 @@ function imagineRun(spec: DagSpec, { now, date, conf }: Occasion): RunFacts {
   const version = { dagId: spec.dagId, graph: new Graph(spec), firstSeenAt: now };
   const { logicalDate, interval } = runDateOf(version, date, now);
   return {
-    ...{ ...version, logicalDate, intervalStart: interval.start, intervalEnd: interval.end },
+    ...version,
+    logicalDate,
+    intervalStart: interval.start,
+    intervalEnd: interval.end,
     runId: runIdFor('manual', logicalDate),
     type: 'manual',
     conf: JSON.stringify(conf),

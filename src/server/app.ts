@@ -118,7 +118,9 @@ export async function createApp(backend: Backend, settings: WebSettings): Promis
   await addDocument(app, settings);
 
   const shared: Shared = {
-    ...{ backend, settings, db: backend.store.db },
+    backend,
+    settings,
+    db: backend.store.db,
     doorkeeper: new Doorkeeper(),
     changes: new ChangeFeed(backend),
     mask: masksOf(backend.vault),

@@ -1,6 +1,7 @@
 import Database from 'better-sqlite3';
 import { Kysely, sql, type SqliteDatabase, SqliteDialect } from 'kysely';
 import pRetry from 'p-retry';
+import { messageOf, UsageError } from '../core/errors.ts';
 import { migrate, refuseNewerFormat, VERSION_TABLE } from './migrations/index.ts';
 import type { Store } from './store.ts';
 import type { Db, Tables } from './tables.ts';
@@ -8,6 +9,7 @@ import type { Db, Tables } from './tables.ts';
 const BUSY_TIMEOUT_MS = 60_000;
 const WATCH_INTERVAL_MS = 50;
 const CACHED_STATEMENTS = 300;
+const UNBUILT = /Could not locate the bindings file|NODE_MODULE_VERSION/;
 
 /** Preparing costs more than running does, and the engine repeats a few dozen statements. */
 function cachingStatements(database: Database.Database): SqliteDatabase {
@@ -24,6 +26,11 @@ function cachingStatements(database: Database.Database): SqliteDatabase {
 }
 
 function explain(error: unknown, file: string): unknown {
+  if (UNBUILT.test(messageOf(error))) {
+    const problem = 'The package better-sqlite3 is not built for this Node.';
+    const advice = 'Allow its install script, and run: npm rebuild better-sqlite3';
+    return new UsageError(`${problem} ${advice}`, { cause: error });
+  }
   if (!(error instanceof Database.SqliteError)) return error;
   const full = error.code === 'SQLITE_FULL' || error.code.startsWith('SQLITE_IOERR');
   const cause = full ? `the disk is full or failing (${error.code})` : error.message;

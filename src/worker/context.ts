@@ -1,5 +1,5 @@
 import { format, inspect } from 'node:util';
-import { DateTime } from 'luxon';
+import type { DateTime } from 'luxon';
 import type { Flow, TaskContext, TaskLog } from '../authoring/context.ts';
 import { type Connection, MissingConnectionError } from '../core/connections/connection.ts';
 import type { JobDetails } from '../core/job-details.ts';
@@ -59,21 +59,32 @@ function taskLog(line: (message: string) => void): TaskLog {
   });
 }
 
-const utc = (millis: number): DateTime =>
-  DateTime.fromMillis(millis, { zone: 'utc', locale: 'en-US' });
+export interface Surroundings extends Supervision {
+  line: (message: string) => void;
+  /** Called when a date is read, so that a light runner may never have to load Luxon. */
+  luxon: () => { DateTime: typeof DateTime };
+}
 
 export function createContext(
-  { renderedSecrets, ...facts }: Facts,
+  { renderedSecrets, logicalDate, intervalStart, intervalEnd, ...facts }: Facts,
   services: Services,
-  { line, ...supervision }: Supervision & { line: (message: string) => void },
+  { line, luxon, ...supervision }: Surroundings,
 ): TaskContext {
   let secrets: SecretMask | undefined;
+  const utc = (millis: number): DateTime =>
+    luxon().DateTime.fromMillis(millis, { zone: 'utc', locale: 'en-US' });
   return {
     ...facts,
-    logicalDate: utc(facts.logicalDate),
-    intervalStart: utc(facts.intervalStart),
-    intervalEnd: utc(facts.intervalEnd),
-    ds: new Date(facts.logicalDate).toISOString().slice(0, 10),
+    get logicalDate() {
+      return utc(logicalDate);
+    },
+    get intervalStart() {
+      return utc(intervalStart);
+    },
+    get intervalEnd() {
+      return utc(intervalEnd);
+    },
+    ds: new Date(logicalDate).toISOString().slice(0, 10),
     env: supervision.env,
     signal: supervision.signal,
     log: taskLog(line),

@@ -1,3 +1,4 @@
+import * as luxon from 'luxon';
 import type { Registry } from '../authoring/define.ts';
 import { MAX_TIMER_MS, unlessAborted, within } from '../core/abort.ts';
 import { messageOf, UnstoppableError } from '../core/errors.ts';
@@ -176,7 +177,7 @@ export class Turn {
     if (!definition) return { failure: failureOf(`This Howdah has no ${this.#spec.type}.`) };
     const line = (message: string): void => this.#log.line(message);
     const supervision = { starter: bench.starter, env: bench.env, signal, openSink, line };
-    const context = createContext(facts, services, supervision);
+    const context = createContext(facts, services, { ...supervision, luxon: () => luxon });
     const pending = settle(() => perform(definition, step, context));
     const settled = (await unlessAborted(pending, signal)) ?? (await within(CLEAN_UP_MS, pending));
     return (

@@ -13,8 +13,19 @@ import { idle, ready } from './workloads/service.js';
 import { transfer } from './workloads/transfer.js';
 
 const WORKLOADS = {
-  ...{ chain, fan, 'many-nodes': manyNodes, functions, 'one-shot': oneShot, ready, idle },
-  ...{ parse, growth, history, sensors, transfer, etl },
+  chain,
+  fan,
+  'many-nodes': manyNodes,
+  functions,
+  'one-shot': oneShot,
+  ready,
+  idle,
+  parse,
+  growth,
+  history,
+  sensors,
+  transfer,
+  etl,
 };
 
 program

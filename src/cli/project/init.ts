@@ -23,9 +23,12 @@ chain(
 export default dag;
 `;
 
+/** Whoever came through npx has no `howdah` on their path. */
+const HOWDAH = process.env.npm_command === 'exec' ? 'npx howdah' : 'howdah';
+
 const NEXT_STEPS = `
-Run it once:        howdah run hello
-Put it in service:  howdah dags unpause hello && howdah serve`;
+Run it once:        ${HOWDAH} run hello
+Put it in service:  ${HOWDAH} dags unpause hello && ${HOWDAH} serve`;
 
 /** Never overwrites anything, so it is safe in a project that exists. */
 export function init({ json }: { json?: boolean }): Promise<void> {

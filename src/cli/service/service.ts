@@ -57,7 +57,11 @@ export class Service {
     const first = AbortSignal.any([this.signals.first, this.#dismissed.signal]);
     while (!first.aborted) {
       this.#tenure = new Tenure(this.home, {
-        ...{ roles, queues, drainTimeout, awaitSpark, draining: this.#draining },
+        roles,
+        queues,
+        drainTimeout,
+        awaitSpark,
+        draining: this.#draining,
         slots: roles.includes('worker') ? slots : 0,
         signals: { first, second: this.signals.second },
         onDrain: () => this.#onDrain(),

@@ -47,7 +47,10 @@ export class Tenure {
   ) {
     const { roles, queues, slots } = terms;
     this.#engine = createEngine(home, {
-      ...{ roles, queues, slots, say },
+      roles,
+      queues,
+      slots,
+      say,
       onRound: (ended, standing) => {
         ended.forEach(sayEnded);
         this.#follow(standing);

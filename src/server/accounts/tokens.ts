@@ -16,7 +16,9 @@ const MOST_PER_USER = 100;
 
 export function viewToken({ id, username, name, ...times }: Credential): Token {
   return {
-    ...{ id, username, name },
+    id,
+    username,
+    name,
     createdAt: formatInstant(times.createdAt),
     expiresAt: instantOrNull(times.expiresAt),
     lastUsedAt: instantOrNull(times.lastUsedAt),

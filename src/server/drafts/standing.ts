@@ -55,7 +55,8 @@ export async function standingOf(db: Db, dagId: string): Promise<Standing> {
   const events = await listEvents(db, dagId);
   const version = draft.submitted;
   return {
-    ...{ ...draft, events },
+    ...draft,
+    events,
     rules: await readReviewRules(db),
     file: fileHolding(await findDag(db, dagId)),
     authors: version === null ? new Set() : await authorsOf(db, { dagId, version }, events),

@@ -41,7 +41,9 @@ export async function viewDetails(call: Call<{ dagId: string }>): Promise<DraftD
     ...viewDraft(standing, viewVersion(latest, mask)),
     text: await viewText(call, latest),
     events: standing.events.slice(0, EVENTS_SHOWN).map(({ kind, version, actor, at, comment }) => ({
-      ...{ kind, version, actor },
+      kind,
+      version,
+      actor,
       at: formatInstant(at),
       comment: mask.mask(comment),
     })),

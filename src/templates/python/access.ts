@@ -91,9 +91,14 @@ function explainMissing(subject: Value, key: Value): string {
   const type = typeName(subject);
   if (!isText(key)) return `the ${type} has no item ${repr(key)}.`;
   const name = unmarked(key);
-  const keys = subject instanceof Dict ? subject.keys().filter(isText).map(unmarked) : undefined;
-  const near = didYouMean(name, keys ?? Object.keys(entry(METHODS, type) ?? {}));
-  return `"${name}" is undefined: ${keys ? 'the dict has no such key' : `${type} has no such attribute`}.${near}`;
+  if (!(subject instanceof Dict)) {
+    const near = didYouMean(name, Object.keys(entry(METHODS, type) ?? {}));
+    return `"${name}" is undefined: ${type} has no such attribute.${near}`;
+  }
+  const keys = subject.keys().filter(isText).map(unmarked);
+  const some = [...keys.slice(0, 10), ...(keys.length > 10 ? ['…'] : [])].join(', ');
+  const advice = ` Set it, or add "| default(…)". ${some ? `There are: ${some}` : 'There are none'}.`;
+  return `"${name}" is undefined: there is no such key.${didYouMean(name, keys) || advice}`;
 }
 
 /** `subject[start:stop:step]` */

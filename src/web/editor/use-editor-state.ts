@@ -75,8 +75,17 @@ export function useEditorState(given: Pick<Editor, 'draft' | 'catalogue' | 'rule
   const [trial, setTrial] = useState({ date: '', conf: '' });
 
   return {
-    ...{ ...given, choices, copy, work, model, mayEdit, canEdit },
-    ...{ problems, select, trial, setTrial },
+    ...given,
+    choices,
+    copy,
+    work,
+    model,
+    mayEdit,
+    canEdit,
+    problems,
+    select,
+    trial,
+    setTrial,
     isInConflict: work.isDirty && work.baseVersion < draft.latest.version,
     isYaml: read !== undefined,
     checked: check.data,

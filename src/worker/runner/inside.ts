@@ -1,3 +1,4 @@
+import * as luxon from 'luxon';
 import { type Dag, PARTS } from '../../authoring/dag.ts';
 import type { Registry } from '../../authoring/define.ts';
 import { CALLBACK_OPTIONS, type Callbacks, describeDag } from '../../authoring/describe.ts';
@@ -19,7 +20,8 @@ export function serveAsRunner(builtIns: Registry): void {
   const taskFor = (facts: Facts): TaskParts =>
     dagFor(facts)[PARTS].tasks.get(facts.taskId)?.[PARTS] as TaskParts;
 
-  serveWorker<RunnerApi>(({ guarded, contextFor }) => ({
+  const getLuxon = (): typeof luxon => luxon;
+  serveWorker<RunnerApi>(getLuxon, ({ guarded, contextFor }) => ({
     describe: (compiledFile) =>
       guarded(async () => {
         // One file's changes to the environment must not reach the next one's DAGs.

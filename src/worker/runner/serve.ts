@@ -2,7 +2,7 @@ import { getEventListeners } from 'node:events';
 import { createBirpc } from 'birpc';
 import type { TaskContext } from '../../authoring/context.ts';
 import { logLine } from '../../core/log-line.ts';
-import { createContext, type Facts, type Services } from '../context.ts';
+import { createContext, type Facts, type Services, type Surroundings } from '../context.ts';
 import { createGuard, type Guard } from './guard.ts';
 import type { Controls } from './protocol.ts';
 
@@ -12,7 +12,10 @@ interface Tools {
 }
 
 /** Makes this process a runner: disposable, and the only kind that ever runs a user's code. */
-export function serveWorker<Api>(createApi: (tools: Tools) => Omit<Api, keyof Controls>): void {
+export function serveWorker<Api>(
+  luxon: Surroundings['luxon'],
+  createApi: (tools: Tools) => Omit<Api, keyof Controls>,
+): void {
   const controller = new AbortController();
   // It need only be unique, and Node's crypto takes a while to load.
   const starter = `${process.pid}_${Math.random().toString(36).slice(2)}`;
@@ -21,6 +24,7 @@ export function serveWorker<Api>(createApi: (tools: Tools) => Omit<Api, keyof Co
     const write = (text: string): void => void process.stdout.write(text);
     return createContext(facts, worker, {
       starter,
+      luxon,
       env: process.env,
       signal: controller.signal,
       openSink: () => ({ write, end: () => undefined }),

@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { Dag, type DagOptions, isDag } from '../../authoring/dag.ts';
 import type { Registry } from '../../authoring/define.ts';
 import { describeDag } from '../../authoring/describe.ts';
@@ -5,7 +6,29 @@ import { chain, type Linkable } from '../../authoring/edges.ts';
 import { TaskGroup, type TaskGroupOptions } from '../../authoring/task-group.ts';
 import { Task, type TaskPlacement } from '../../authoring/task.ts';
 import type { DagSpec } from '../../core/spec.ts';
-import { revive, type Sketch } from './sketch.ts';
+import type { Noted, Sketch } from './sketch.ts';
+
+/** A value that gives the same `DagSpec` as the noted one. Throws when there is none. */
+function revive(noted: Noted, made: readonly unknown[]): unknown {
+  switch (noted[0]) {
+    case 'plain':
+      return noted[1];
+    case 'made':
+      return made[noted[1]];
+    case 'list':
+      return noted[1].map((item) => revive(item, made));
+    case 'object':
+      return Object.fromEntries(noted[1].map(([key, item]) => [key, revive(item, made)]));
+    case 'date':
+      return new Date(noted[1]);
+    case 'luxon':
+      return DateTime.fromISO(noted[1], { setZone: true });
+    case 'function':
+      return () => undefined;
+    case 'other':
+      throw new TypeError('A sketch cannot show this value.');
+  }
+}
 
 function make(callee: string, args: unknown[], builtIns: Registry): unknown {
   const [first, ...rest] = args;

@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import type { DateTime } from 'luxon';
 import { isPlainObject } from '../../core/json.ts';
 
 // Loading Howdah's operators and checking a DAG cost a runner five times what Node itself does. So
@@ -30,6 +30,9 @@ export type Noted =
 
 const MAX_DEPTH = 64;
 
+const isDateTime = (value: unknown): value is DateTime =>
+  value instanceof Object && 'isLuxonDateTime' in value;
+
 export function note(value: unknown, made: ReadonlyMap<unknown, number>, depth = 0): Noted {
   if (value === undefined) return ['plain'];
   if (value === null || Number.isFinite(value) || ['string', 'boolean'].includes(typeof value)) {
@@ -39,32 +42,10 @@ export function note(value: unknown, made: ReadonlyMap<unknown, number>, depth =
   const call = made.get(value);
   if (call !== undefined) return ['made', call];
   if (value instanceof Date) return ['date', value.getTime()];
-  if (DateTime.isDateTime(value)) return ['luxon', String(value.toISO())];
+  if (isDateTime(value)) return ['luxon', String(value.toISO())];
   if (depth >= MAX_DEPTH) throw new RangeError('An option is nested too deeply.');
   const inner = (item: unknown): Noted => note(item, made, depth + 1);
   if (Array.isArray(value)) return ['list', Array.from(value, inner)];
   if (!isPlainObject(value)) return ['other'];
   return ['object', Object.entries(value).map(([key, item]) => [key, inner(item)])];
-}
-
-/** A value that gives the same `DagSpec` as the noted one. Throws when there is none. */
-export function revive(noted: Noted, made: readonly unknown[]): unknown {
-  switch (noted[0]) {
-    case 'plain':
-      return noted[1];
-    case 'made':
-      return made[noted[1]];
-    case 'list':
-      return noted[1].map((item) => revive(item, made));
-    case 'object':
-      return Object.fromEntries(noted[1].map(([key, item]) => [key, revive(item, made)]));
-    case 'date':
-      return new Date(noted[1]);
-    case 'luxon':
-      return DateTime.fromISO(noted[1], { setZone: true });
-    case 'function':
-      return () => undefined;
-    case 'other':
-      throw new TypeError('A sketch cannot show this value.');
-  }
 }

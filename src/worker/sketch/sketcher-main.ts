@@ -1,4 +1,6 @@
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
+import type * as Luxon from 'luxon';
 import type { JsonObject } from '../../core/json.ts';
 import type { SketcherApi } from '../runner/protocol.ts';
 import { serveWorker } from '../runner/serve.ts';
@@ -9,10 +11,17 @@ import { functionOf, sketchOf, standIn } from './stand-ins.ts';
 
 Reflect.set(globalThis, Symbol.for('howdah.standIn'), standIn);
 let exported: unknown;
+let imported: typeof Luxon | undefined;
 
-serveWorker<SketcherApi>(({ guarded, contextFor }) => ({
+const luxon = (): typeof Luxon =>
+  imported ?? (createRequire(import.meta.url)('luxon') as typeof Luxon);
+
+serveWorker<SketcherApi>(luxon, ({ guarded, contextFor }) => ({
   sketch: (redirectedFile) =>
     guarded(async () => {
+      // A required Luxon is a second copy, whose dates would not be instances of the file's DateTime.
+      const code = process.getBuiltinModule('fs').readFileSync(redirectedFile, 'utf8');
+      if (code.includes('luxon')) imported = await import('luxon');
       process.setSourceMapsEnabled(true);
       const file = (await import(pathToFileURL(redirectedFile).href)) as { default?: unknown };
       exported = file.default;
@@ -23,7 +32,7 @@ serveWorker<SketcherApi>(({ guarded, contextFor }) => ({
       const run = functionOf(exported, facts);
       if (!run) throw new Error(`The DAG file gives task "${facts.taskId}" no function.`);
       const args = (options?.args ?? {}) as JsonObject;
-      const returned = await run({ ...contextFor(facts), args });
+      const returned = await run(Object.assign(contextFor(facts), { args }));
       return { done: true, result: toStoredJson(returned, 'result') };
     }),
 }));

@@ -60,6 +60,14 @@ test('plain functions each get a light process of their own, and see the DAG as 
   expect(task('last').result).toEqual(seen);
 });
 
+test('a file that does not import Luxon gets its dates all the same', async () => {
+  const run = `(context) => ({ ...probe(context), end: { ...context }.intervalEnd.toISO() })`;
+  const task = `new FunctionOperator({ dag, taskId: 'a', run: ${run} });`;
+  const { results, programs, logicalDate } = await runProbes(dagFile('it', task));
+  expect(programs).toEqual(['sketcher.js']);
+  expect(Date.parse(results[0].end)).toBe(Date.parse(logicalDate));
+});
+
 test.each([
   ['uses zod', dagFile('it', `z.string().parse('');\n${TWO_PROBES}`)],
   [

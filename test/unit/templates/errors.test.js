@@ -4,6 +4,7 @@ import { render } from './scope.js';
 
 describe('an error names the line and the remedy', () => {
   test.each([
+    ['{{ params.region }}', /"region" is undefined: there is no such key. Set it/],
     ['a\r\n\r\n{{ dss }}', /line 3: "dss" is undefined\. Did you mean "ds"\?/],
     ['{# a\nb #}{{- \n params.tabel }}', /line [23]: "tabel" is undefined.*"table"\?/],
     ['{% macro f() %}\n{{ 1 / 0 }}{% endmacro %}\n{{ f() }}', /line 2: division by zero/],

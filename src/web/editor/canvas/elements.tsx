@@ -59,7 +59,9 @@ export const SceneContext = createContext<Scene & { reveal: (id: string) => void
 
 export function nodesDownward(drawing: Drawing): ItemNode[] {
   return nodesOf(drawing).map(({ width = 0, height = 0, ...node }) => ({
-    ...{ ...node, width, height },
+    ...node,
+    width,
+    height,
     handles: [
       { type: 'target', position: Position.Top, x: width / 2, y: 0 },
       { type: 'source', position: Position.Bottom, x: width / 2, y: height },

@@ -16,7 +16,9 @@ type Part = 'chief' | 'more' | 'sensor' | 'task';
 
 function optionsOf({ properties = {}, required = [] }: OptionSchema, isCommon: boolean): Option[] {
   return Object.entries(properties).map(([name, schema]) => ({
-    ...{ name, schema, isCommon },
+    name,
+    schema,
+    isCommon,
     isRequired: required.includes(name),
   }));
 }

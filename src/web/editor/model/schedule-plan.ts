@@ -21,7 +21,12 @@ export interface Plan {
 
 const USUAL: Plan = {
   rhythm: 'manual',
-  ...{ minute: 0, hour: 0, weekdays: [1], day: '1', every: '6h', cron: '0 0 * * *' },
+  minute: 0,
+  hour: 0,
+  weekdays: [1],
+  day: '1',
+  every: '6h',
+  cron: '0 0 * * *',
 };
 
 const SIMPLE_CRON =
