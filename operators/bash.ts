@@ -1,4 +1,5 @@
-import { mkdtemp, rm, rmdir } from 'node:fs/promises';
+import { mkdtempSync, rmdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -10,9 +11,13 @@ const READ_AND_RUN = 'exec 2>&1; IFS= read -rd "" howdah_command; eval "$howdah_
 /** That input is a socket, from which Bash would guess a remote login, and read `~/.bashrc`. */
 const BASH_ARGS = ['--norc', '-c', READ_AND_RUN];
 
-/** Most commands leave it empty, and one system call is much cheaper than a walk. */
-function removeFolder(path: string): Promise<void> {
-  return rmdir(path).catch(() => rm(path, { recursive: true, force: true }));
+/** Most commands leave it empty, and one system call is cheaper than a walk, or even a thread. */
+async function removeFolder(path: string): Promise<void> {
+  try {
+    rmdirSync(path);
+  } catch {
+    await rm(path, { recursive: true, force: true });
+  }
 }
 
 /** Runs a Bash command or script. Its result is its last line of output. */
@@ -36,7 +41,7 @@ export const BashOperator = defineOperator({
     const inherited = options.env && !options.appendEnv ? { PATH: context.env.PATH } : context.env;
     const cwd = options.cwd
       ? resolve(context.dagDir, options.cwd)
-      : await mkdtemp(join(tmpdir(), 'howdah-bash-'));
+      : mkdtempSync(join(tmpdir(), 'howdah-bash-'));
 
     try {
       const env = { ...inherited, ...options.env, ...runVariables(context) };

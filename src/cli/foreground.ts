@@ -6,6 +6,8 @@ import { runDateOf } from '../scheduler/actions/run-date.ts';
 import { type RunView, summarizeRun, viewRun } from '../scheduler/actions/run-view.ts';
 import { type Taken, takeRun } from '../scheduler/actions/take-run.ts';
 import { readRun } from '../store/runs.ts';
+import { identify } from '../worker/processes/machine.ts';
+import { Spawner } from '../worker/processes/spawner.ts';
 import { loadVersion } from './engine/find-dag.ts';
 import { runOwnRuns } from './engine/own-runs.ts';
 import { explainFailures } from './explain-failures.ts';
@@ -48,6 +50,9 @@ async function runAtHome(
 ): Promise<RunView> {
   const { db } = home.store;
   const { date, conf, restart, slots, quiet, signal } = options;
+  const identity = identify();
+  // It starts while the DAG loads, so that the first task need not wait for it.
+  Spawner.of(identity.id);
   const version = await loadVersion(home, idOrFile, signal);
   const runDate = runDateOf(version, date, Date.now());
   const mask = await maskOf(home);
@@ -64,6 +69,7 @@ async function runAtHome(
       return showProgress(db, result.run.id);
     },
     say: quiet ? () => undefined : say,
+    identity,
     slots,
     signal,
   });

@@ -6,7 +6,7 @@ import { Loop, type LoopParts } from '../../scheduler/loop.ts';
 import { UnreachableError } from '../../store/store.ts';
 import type { Member } from '../../store/workers.ts';
 import { carry, type CourierParts } from '../../worker/courier.ts';
-import { identify, thisMachine } from '../../worker/processes/machine.ts';
+import { identify, type Identity, thisMachine } from '../../worker/processes/machine.ts';
 import { pidSpace } from '../../worker/processes/process-table.ts';
 import { Spawner } from '../../worker/processes/spawner.ts';
 import { postWarden } from '../../worker/processes/warden.ts';
@@ -23,6 +23,7 @@ export interface EngineOptions
   extends
     Pick<Member, 'roles' | 'queues' | 'slots'>,
     Pick<LoopParts, 'onRound' | 'onError' | 'onLeaseLost'> {
+  identity?: Identity;
   forcedOnly?: boolean;
   say: CourierParts['say'];
 }
@@ -38,9 +39,9 @@ export interface Engine {
 
 export function createEngine(home: Home, options: EngineOptions): Engine {
   const { settings, store, vault } = home;
-  const { roles, queues, slots, forcedOnly, say, onLeaseLost, ...listeners } = options;
+  const { identity, roles, queues, slots, forcedOnly, say, onLeaseLost, ...listeners } = options;
   const member: Member = {
-    ...identify(),
+    ...(identity ?? identify()),
     roles,
     queues,
     slots,

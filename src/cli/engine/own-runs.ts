@@ -3,7 +3,7 @@ import { unlessAborted } from '../../core/abort.ts';
 import { ACTIVE_STATES } from '../../core/states.ts';
 import { interruptRuns } from '../../scheduler/recover.ts';
 import type { Db } from '../../store/tables.ts';
-import { thisMachine } from '../../worker/processes/machine.ts';
+import { type Identity, thisMachine } from '../../worker/processes/machine.ts';
 import type { Home } from '../home.ts';
 import { createEngine } from './engine.ts';
 
@@ -15,6 +15,7 @@ export interface OwnRunsOptions<T> {
   take(tx: Db, owner: string, now: number): Promise<T>;
   /** Called once they are taken. Returns what to call when it is all over. */
   watch?(taken: T): () => Promise<void>;
+  identity?: Identity;
   slots?: number;
   forcedOnly?: boolean;
   signal: AbortSignal;
@@ -53,12 +54,13 @@ async function hasWork(db: Db, owner: string, goal: Goal): Promise<boolean> {
  */
 export async function runOwnRuns<T>(home: Home, options: OwnRunsOptions<T>): Promise<T> {
   const { store } = home;
-  const { slots = DEFAULT_SLOTS, forcedOnly, signal } = options;
+  const { identity, slots = DEFAULT_SLOTS, forcedOnly, signal } = options;
   let afterRound = (): void => undefined;
   let fail: (error: unknown) => void;
   const failed = new Promise<never>((_resolve, reject) => (fail = reject));
   failed.catch(() => undefined);
   const engine = createEngine(home, {
+    identity,
     roles: ['foreground'],
     queues: null,
     slots,

@@ -9,8 +9,10 @@ function birthOf(pid: number): string | null {
   return info ? `${bootId()} ${info.startTick}` : null;
 }
 
+export type Identity = Pick<Member, 'id' | 'host' | 'pid' | 'birth'>;
+
 /** A new identity for this process. The id is fit for the name of an environment variable. */
-export function identify(): Pick<Member, 'id' | 'host' | 'pid' | 'birth'> {
+export function identify(): Identity {
   const { pid } = process;
   return { id: randomBytes(8).toString('hex'), host: hostname(), pid, birth: birthOf(pid) };
 }
