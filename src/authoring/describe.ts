@@ -134,9 +134,11 @@ function describeTask(
 function checkDefaultArgs(dag: Dag, builtIns: Registry): void {
   const { options, tasks } = dag[PARTS];
   const parts = [...tasks.values()].map((task) => task[PARTS]);
+  const layers = [options, ...parts].filter((it) => Object.keys(it.defaultArgs).length > 0);
+  if (layers.length === 0) return;
   const definitions = new Set([...builtIns.values(), ...parts.map((part) => part.definition)]);
   const known = [...new Set([...definitions].flatMap(optionNames))];
-  for (const { defaultArgs } of [options, ...parts]) {
+  for (const { defaultArgs } of layers) {
     refuseUnknown(defaultArgs, known, `DAG "${dag.dagId}": defaultArgs`);
   }
 }

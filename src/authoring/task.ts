@@ -35,10 +35,14 @@ export function engineSchemas(definition: Definition): z.ZodObject[] {
   return definition.poll ? [taskOptions, jobOptions] : [taskOptions];
 }
 
+const namesByDefinition = new WeakMap<Definition, string[]>();
+
 export function optionNames(definition: Definition): string[] {
-  return [definition.options, ...engineSchemas(definition)].flatMap(({ shape }) =>
-    Object.keys(shape),
-  );
+  const names =
+    namesByDefinition.get(definition) ??
+    [definition.options, ...engineSchemas(definition)].flatMap(({ shape }) => Object.keys(shape));
+  namesByDefinition.set(definition, names);
+  return names;
 }
 
 function pick(schema: z.ZodObject, ...layers: Record<string, unknown>[]): Record<string, unknown> {

@@ -1,4 +1,5 @@
-import { mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { within } from '../core/abort.ts';
@@ -16,7 +17,7 @@ import { LoadError } from './load-error.ts';
 const PATIENCE_MS = 500;
 const MAX_CHILDREN = 16;
 /** Node cannot unload a module, so a child grows with each file. */
-const FILES_PER_CHILD = 250;
+const FILES_PER_CHILD = 500;
 
 /** A disposable process that runs compiled DAG files. */
 export interface LoadingChild {
@@ -109,7 +110,7 @@ export class Loader {
     if (this.#closed) throw new LoadError('Loading was stopped.');
     this.#scratch ??= mkdtemp(join(tmpdir(), 'howdah-load-'));
     const path = join(await this.#scratch, `${this.#count++}.mjs`);
-    await writeFile(path, code);
+    writeFileSync(path, code);
     return path;
   }
 

@@ -7,6 +7,8 @@ import { fingerprint, type LoadedFile, type Loader } from './loader.ts';
 
 /** Editors save in several steps. */
 const SETTLE_MS = 50;
+/** While many files load, they are stored in batches: each costs a look at the whole folder. */
+const BATCH_MS = 1500;
 /** Catches what no event tells of: imports outside the folder, and network file systems. */
 const POLL_MS = 3000;
 /** A file may have failed for a passing reason, or for want of a package that is there now. */
@@ -136,7 +138,7 @@ export class FolderWatcher {
       this.#loaded.push(loaded);
     }
     this.#loading.delete(file);
-    this.#scanIn(this.#loading.size > 10 ? 500 : 0);
+    this.#scanIn(this.#loading.size > 10 ? BATCH_MS : 0);
   }
 
   #watch(folders: string[]): void {

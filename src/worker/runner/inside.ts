@@ -28,7 +28,9 @@ export function serveAsRunner(builtIns: Registry): void {
         for (const name of Object.keys(process.env)) {
           if (!(name in originalEnv)) delete process.env[name];
         }
-        Object.assign(process.env, originalEnv);
+        for (const [name, value] of Object.entries(originalEnv)) {
+          if (process.env[name] !== value) process.env[name] = value;
+        }
         process.setSourceMapsEnabled(true);
         dags = await importDags(compiledFile, builtIns);
         return JSON.parse(
