@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Graph } from '../../core/graph.ts';
 import type { Db } from '../../store/tables.ts';
 import { type Durations, type Grid, TaskState } from '../schemas/index.ts';
@@ -30,27 +30,36 @@ function runsIn(db: Db, { graph, limit, before }: Stretch): Promise<BriefRow[]> 
 }
 
 interface Cells {
-  taskIds: string;
-  /** Each task that is no success, and then its state. */
-  exceptions: string | null;
+  run: number;
+  taskIds: string | null;
+  /** Each task that has not ended, and then its state. */
+  unfinished: string | null;
+  /** The same, of those that ended as anything but a success. */
+  setBack: string | null;
 }
 
-/** Making rows and words is what costs, so a run is one row of few words. No id holds a space. */
+const statesWhere = (condition: string): RawBuilder<string | null> =>
+  sql.raw(`(
+    select string_agg("taskId" || ' ' || state, ' ') from tasks where run = runs.id and ${condition}
+  )`);
+
+/**
+ * Making rows and words is what costs, so a run is one row of few words. No id holds a space. Each
+ * column has an index of its own, so that no row of a successful task is read.
+ */
 async function cellsOf(db: Db, runs: BriefRow[]): Promise<Map<number, Cells>> {
+  const ids = runs.map(({ id }) => id);
   const rows = await db
-    .selectFrom('tasks')
+    .selectFrom('runs')
     .select([
-      'run',
-      sql<string>`string_agg("taskId", ' ')`.as('taskIds'),
-      sql<Cells['exceptions']>`string_agg("taskId" || ' ' || state, ' ')
-        filter (where state != 'success')`.as('exceptions'),
+      'id as run',
+      sql<string | null>`(select string_agg("taskId", ' ') from tasks where run = runs.id)`.as(
+        'taskIds',
+      ),
+      statesWhere('"endedAt" is null').as('unfinished'),
+      statesWhere(`"endedAt" is not null and state != 'success'`).as('setBack'),
     ])
-    .where(
-      'run',
-      'in',
-      runs.map(({ id }) => id),
-    )
-    .groupBy('run')
+    .where('id', 'in', ids)
     .execute();
   return new Map(rows.map((row) => [row.run, row]));
 }
@@ -73,11 +82,11 @@ export async function viewGrid(db: Db, stretch: Stretch): Promise<Grid> {
   // Most runs have the same tasks as the one before.
   let usual = { taskIds: '', digits: [] as string[] };
   function statesOf(cells: Cells | undefined): string {
-    if (!cells) return '';
-    const { taskIds, exceptions } = cells;
+    if (!cells?.taskIds) return '';
+    const { taskIds, unfinished, setBack } = cells;
     if (taskIds !== usual.taskIds) usual = { taskIds, digits: allSuccessful(taskIds) };
     const digits = [...usual.digits];
-    const words = exceptions?.split(' ') ?? [];
+    const words = [unfinished, setBack].flatMap((list) => list?.split(' ') ?? []);
     for (let at = 0; at < words.length; at += 2) {
       const place = places.get(words[at] as string) as number;
       digits[place] = DIGITS.get(words[at + 1] as string) as string;

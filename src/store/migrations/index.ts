@@ -4,9 +4,15 @@ import type { Db } from '../tables.ts';
 import { createSchema } from './001-initial.ts';
 import { addServerTables } from './002-server.ts';
 import { addDraftTables } from './003-drafts.ts';
+import { indexSetbacks } from './004-setbacks.ts';
 
 /** A database at version n has had the first n of these. Add to the end; never edit one. */
-const MIGRATIONS: ((tx: Db) => Promise<void>)[] = [createSchema, addServerTables, addDraftTables];
+const MIGRATIONS: ((tx: Db) => Promise<void>)[] = [
+  createSchema,
+  addServerTables,
+  addDraftTables,
+  indexSetbacks,
+];
 
 export const VERSION_TABLE =
   'create table if not exists "schemaVersion" (version integer not null)';
