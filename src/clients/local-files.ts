@@ -1,9 +1,11 @@
-import { createWriteStream } from 'node:fs';
-import { lstat, mkdir, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Json } from '../core/json.ts';
 import { codeOf } from './network-faults.ts';
+
+const WRITE_BYTES = 1024 * 1024;
+const SYNC_BYTES = 64 * 1024 * 1024;
 
 /** `stamp` tells the finished file from any other, wherever it is renamed to. */
 type Progress = { partial: string; stamp: string | null };
@@ -44,10 +46,36 @@ export async function publishLocally(
   }
 }
 
-export function writeNewFile(path: string, content: AsyncIterable<Buffer | string>): Promise<void> {
-  // `wx` refuses two names that this file system takes for one; `flush` outlasts a power cut.
-  const options = { flags: 'wx', flush: true, highWaterMark: 1024 * 1024 };
-  return pipeline(content, createWriteStream(path, options));
+/** Once it resolves, the file outlasts a power cut. */
+export async function writeNewFile(
+  path: string,
+  content: AsyncIterable<Buffer | string>,
+): Promise<void> {
+  // `wx` refuses two names that this file system takes for one.
+  const file = await open(path, 'wx');
+  const stream = file.createWriteStream({ flush: true, highWaterMark: 4 * WRITE_BYTES });
+  let syncing = Promise.resolve();
+
+  /** Has the disk work while the rest is still arriving, rather than only afterwards. */
+  async function* paced(): AsyncGenerator<Buffer | string> {
+    let unsynced = 0;
+    for await (const chunk of content) {
+      // Each write is a trip to another thread, so small chunks go together. A corked stream never
+      // drains, so it must not be corked for a chunk that may fill it.
+      const isSmall = stream.writableLength + Buffer.byteLength(chunk) < WRITE_BYTES;
+      if (!isSmall) stream.uncork();
+      else if (!stream.writableCorked && !stream.writableNeedDrain) stream.cork();
+      yield chunk;
+      if ((unsynced += chunk.length) < SYNC_BYTES) continue;
+      unsynced = 0;
+      await syncing;
+      syncing = file.datasync();
+      syncing.catch(() => undefined);
+    }
+    // Linux tells of a failed write only once, so the last flush would not.
+    await syncing;
+  }
+  await pipeline(paced, stream);
 }
 
 async function inspect(path: string): Promise<{ isFolder: boolean; stamp: string } | undefined> {

@@ -20,7 +20,7 @@ export interface Store {
    * broken connection undid it, so it must change nothing but the database.
    */
   write<T>(work: (tx: Db, now: number) => Promise<T>, options?: WriteOptions<T>): Promise<T>;
-  /** Calls back soon after another process's write, unless routine. Returns the way to stop. */
+  /** Calls back soon after another process's write; it may skip routine ones. Returns how to stop. */
   watch(onChange: () => void): () => void;
   /** Writes a consistent copy of the whole database to a new SQLite file. */
   backup(file: string): Promise<void>;

@@ -61,8 +61,23 @@ function taskLog(line: (message: string) => void): TaskLog {
 
 export interface Surroundings extends Supervision {
   line: (message: string) => void;
-  /** Called when a date is read, so that a light runner may never have to load Luxon. */
+  /** Called when a date is first read, so that a light runner may never have to load Luxon. */
   luxon: () => { DateTime: typeof DateTime };
+}
+
+type Dates = Pick<Facts, 'logicalDate' | 'intervalStart' | 'intervalEnd'>;
+
+function withDates(context: object, dates: Dates, luxon: Surroundings['luxon']): TaskContext {
+  for (const [name, millis] of Object.entries(dates)) {
+    let date: DateTime | undefined;
+    Object.defineProperty(context, name, {
+      get: () => (date ??= luxon().DateTime.fromMillis(millis, { zone: 'utc', locale: 'en-US' })),
+      set: (value: DateTime) => (date = value),
+      enumerable: true,
+      configurable: true,
+    });
+  }
+  return context as TaskContext;
 }
 
 export function createContext(
@@ -71,19 +86,8 @@ export function createContext(
   { line, luxon, ...supervision }: Surroundings,
 ): TaskContext {
   let secrets: SecretMask | undefined;
-  const utc = (millis: number): DateTime =>
-    luxon().DateTime.fromMillis(millis, { zone: 'utc', locale: 'en-US' });
-  return {
+  const context: Omit<TaskContext, keyof Dates> = {
     ...facts,
-    get logicalDate() {
-      return utc(logicalDate);
-    },
-    get intervalStart() {
-      return utc(intervalStart);
-    },
-    get intervalEnd() {
-      return utc(intervalEnd);
-    },
     ds: new Date(logicalDate).toISOString().slice(0, 10),
     env: supervision.env,
     signal: supervision.signal,
@@ -125,4 +129,5 @@ export function createContext(
       findRun: (dagId, key) => services.findRun(dagId, key),
     },
   };
+  return withDates(context, { logicalDate, intervalStart, intervalEnd }, luxon);
 }

@@ -86,6 +86,7 @@ export async function inLightRunner<T>(
   const { run, dagDir, signal } = job;
   const answer = await useOnce(sketchers, job, async (runner) => {
     const file = await bundles.rewritten(run.bundle, dagDir, redirectImports);
+    signal.throwIfAborted();
     if (file === undefined) return 'unsuited';
     const sketch = await runner.call((api) => api.sketch(file));
     const isSuited = 'value' in sketch && (await sketches.showsDagOf(run, sketch.value));

@@ -20,9 +20,11 @@ export function runnerSetup(
 export function openLoader(settings: Settings, starter: string): Loader {
   return new Loader(() => {
     const runner = new Runner<RunnerApi>(runnerSetup('runner', settings, starter));
-    const describe = (file: string): ReturnType<RunnerApi['describe']> =>
-      runner.call((api) => api.describe(file));
-    return Object.assign(runner, { describe });
+    return {
+      ready: runner.ready,
+      describe: (file) => runner.call((api) => api.describe(file)),
+      end: () => runner.end(),
+    };
   }, settings.loadTimeout);
 }
 

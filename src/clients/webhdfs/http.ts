@@ -1,6 +1,9 @@
 import { once } from 'node:events';
 import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { Agent as Downloader } from 'undici';
 import { formatDuration } from '../../core/duration.ts';
+import { codeOf } from '../network-faults.ts';
 import type { WebHdfsSettings } from './settings.ts';
 
 export interface HttpRequest {
@@ -32,30 +35,35 @@ const MAX_BODY_BYTES = 32 * 1024 * 1024;
 /**
  * Whole exchanges, with deadlines, over kept-alive sockets. It uses Node's own client because a
  * DataNode answers every upload with an unrequested "100 Continue", on which undici hangs up.
+ * Downloads do use undici, since Node's client copies every byte and cannot keep up with a DataNode.
  *
  * A deadline runs only while it is the server's turn, so our end of a stream may pause at will.
  */
 export class Http {
   readonly #plain: Protocol;
   readonly #secure: Protocol;
+  readonly #tls: WebHdfsSettings['tls'];
   readonly #timeout: number;
+  #downloader: Downloader | undefined;
 
-  private constructor(plain: Protocol, secure: Protocol, timeout: number) {
+  private constructor(plain: Protocol, secure: Protocol, { tls, timeout }: WebHdfsSettings) {
     this.#plain = plain;
     this.#secure = secure;
+    this.#tls = tls;
     this.#timeout = timeout;
   }
 
-  static async open({ tls, timeout }: WebHdfsSettings): Promise<Http> {
+  static async open(settings: WebHdfsSettings): Promise<Http> {
     const [http, https] = await Promise.all([import('node:http'), import('node:https')]);
     return new Http(
       { agent: new http.Agent({ keepAlive: true }), request: http.request },
-      { agent: new https.Agent({ keepAlive: true, ...tls }), request: https.request },
-      timeout,
+      { agent: new https.Agent({ keepAlive: true, ...settings.tls }), request: https.request },
+      settings,
     );
   }
 
   async exchange(url: URL, { body, download, ...options }: HttpRequest): Promise<HttpResponse> {
+    if (download) return this.#download(url, options).catch(inNodeTerms);
     const { agent, request: start } = url.protocol === 'https:' ? this.#secure : this.#plain;
     const request = start(url, { ...options, agent });
     const answered = new Promise<IncomingMessage>((resolve, reject) => {
@@ -74,9 +82,7 @@ export class Http {
       const { location, 'www-authenticate': challenge } = response.headers;
       // The server has its bytes before their source has had the last word on them.
       if (status < 300) await sent;
-      const content = this.#receive(response);
-      if (download && status === 200) return { status, location, text: '', content };
-      const text = await textOf(content);
+      const text = await textOf(this.#receive(response));
       if (!request.writableEnded) request.destroy();
       return { status, location, challenge, text };
     } catch (error) {
@@ -88,6 +94,26 @@ export class Http {
   close(): void {
     this.#plain.agent.destroy();
     this.#secure.agent.destroy();
+    void this.#downloader?.destroy();
+  }
+
+  async #download(url: URL, { method, headers, signal }: HttpRequest): Promise<HttpResponse> {
+    const { Agent, request } = await import('undici');
+    const timeout = Math.min(this.#timeout, CONNECT_DEADLINE);
+    const dispatcher = (this.#downloader ??= new Agent({
+      connect: { ...this.#tls, timeout },
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    }));
+    const answered = request(url, { method, headers, signal, dispatcher });
+    const { statusCode: status, body, ...reply } = await unlessSilent(this.#timeout, answered);
+    // A fault comes out where the content is read.
+    body.on('error', () => undefined);
+    const [location] = [reply.headers.location].flat();
+    const challenge = reply.headers['www-authenticate']?.toString();
+    const content = this.#receive(body);
+    if (status === 200) return { status, location, text: '', content };
+    return { status, location, challenge, text: await textOf(content) };
   }
 
   async #send(request: ClientRequest, body: AsyncIterable<Buffer> | undefined): Promise<void> {
@@ -98,11 +124,11 @@ export class Http {
     request.end();
   }
 
-  async *#receive(response: IncomingMessage): AsyncGenerator<Buffer> {
+  async *#receive(response: Readable): AsyncGenerator<Buffer> {
     const chunks = (response as AsyncIterable<Buffer>)[Symbol.asyncIterator]();
     try {
       for (;;) {
-        const next = await unlessSilent(this.#timeout, chunks.next());
+        const next = await unlessSilent(this.#timeout, chunks.next()).catch(inNodeTerms);
         if (next.done) return;
         yield next.value;
       }
@@ -110,6 +136,18 @@ export class Http {
       if (!response.readableEnded) response.destroy();
     }
   }
+}
+
+const NODE_CODES: Record<string, string> = {
+  UND_ERR_SOCKET: 'ECONNRESET',
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: 'ECONNRESET',
+  UND_ERR_CONNECT_TIMEOUT: 'ETIMEDOUT',
+};
+
+/** Gives undici's faults the codes that Node's client has for them. */
+function inNodeTerms(cause: unknown): never {
+  const code = NODE_CODES[codeOf(cause)];
+  throw code ? Object.assign(new Error(code, { cause }), { code }) : cause;
 }
 
 async function connected(request: ClientRequest): Promise<void> {

@@ -16,21 +16,20 @@ export class Pipeline {
   readonly send: Send = async (statement) => {
     if (this.#failure) throw this.#failure;
     this.#gather();
-    try {
-      const answer = await this.client.query(statement).catch(classify);
-      // The server answers the commit of a failed transaction with a rollback, and no error.
-      if (!this.#failure) return answer;
-    } catch (error) {
-      this.#failure ??= error as Error;
-    }
-    throw this.#failure;
+    const answer = await this.client
+      .query(statement)
+      .catch(classify)
+      .catch((error: Error) => void (this.#failure ??= error));
+    // Even an answer is no success then: the server answers a doomed commit with a rollback.
+    if (this.#failure) throw this.#failure as Error;
+    return answer as pg.QueryResult;
   };
 
   readonly post = (statement: pg.QueryConfig): void => {
     this.send(statement).catch(() => undefined);
   };
 
-  /** Rejects when the connection is of no more use. */
+  /** No statement is sent after it. Rejects when the connection is of no more use. */
   async rollBack(): Promise<void> {
     const failure = (this.#failure ??= new Error('The transaction has ended.'));
     if (failure instanceof ConnectionLost) throw failure;

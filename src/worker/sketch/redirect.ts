@@ -5,7 +5,15 @@ import { packageRoot } from '../../core/package-root.ts';
 const IMPORT = /^(import (?:\{([^}]*)\}|[^"\n]+) from )"([^"]+)";$/gm;
 const OURS = pathToFileURL(`${packageRoot}/dist/lib/`).href;
 const TASK_CLASSES = [`${OURS}operators.js`, `${OURS}sensors.js`];
-const OTHER_STAND_INS = ['Dag', 'TaskGroup', 'chain', 'daysAgo', 'NoRetryError', 'SkipError'];
+const BUILDING_BLOCKS = ['Dag', 'TaskGroup', 'chain', 'daysAgo'];
+/** A package would throw the real ones, which are not instances of these. */
+const ERRORS = ['NoRetryError', 'SkipError'];
+
+const isOurs = (url: string): boolean => url.startsWith(OURS);
+
+const namesIn = (list: string): string[] => [
+  ...new Set(list.replaceAll(/ as [^,]+/g, '').match(/\w+/g)),
+];
 
 function standInsFor(names: string[]): string {
   const find = `globalThis[Symbol.for('howdah.standIn')]`;
@@ -18,14 +26,16 @@ function standInsFor(names: string[]): string {
  * Undefined when it needs more than they offer.
  */
 export function redirectImports(code: string): string | undefined {
-  let isPossible = true;
-  const redirected = code.replace(IMPORT, (all, head: string, list?: string, url?: string) => {
-    if (!url?.startsWith(OURS)) return all;
-    const names = [...new Set(list?.replaceAll(/ as [^,]+/g, '').match(/\w+/g))];
-    isPossible &&=
-      list !== undefined &&
-      (TASK_CLASSES.includes(url) || names.every((name) => OTHER_STAND_INS.includes(name)));
-    return `${head}${standInsFor(names)};`;
-  });
-  return isPossible ? redirected : undefined;
+  const imports = [...code.matchAll(IMPORT)].map(([, , list, url = '']) => ({ list, url }));
+  const hasPackages = imports.some(
+    ({ url }) => url.startsWith('file:') && !isOurs(url) && !url.includes('/luxon/'),
+  );
+  const offered = hasPackages ? BUILDING_BLOCKS : [...BUILDING_BLOCKS, ...ERRORS];
+  const isServed = ({ list, url }: { list?: string; url: string }): boolean =>
+    list !== undefined &&
+    (TASK_CLASSES.includes(url) || namesIn(list).every((name) => offered.includes(name)));
+  if (!imports.filter(({ url }) => isOurs(url)).every(isServed)) return undefined;
+  return code.replace(IMPORT, (all, head: string, list: string, url: string) =>
+    isOurs(url) ? `${head}${standInsFor(namesIn(list))};` : all,
+  );
 }

@@ -19,9 +19,9 @@ const luxon = (): typeof Luxon =>
 serveWorker<SketcherApi>(luxon, ({ guarded, contextFor }) => ({
   sketch: (redirectedFile) =>
     guarded(async () => {
-      // A required Luxon is a second copy, whose dates would not be instances of the file's DateTime.
+      // A required Luxon is a second copy, apart from the one that the file or a package imports.
       const code = process.getBuiltinModule('fs').readFileSync(redirectedFile, 'utf8');
-      if (code.includes('luxon')) imported = await import('luxon');
+      if (/luxon|\/node_modules\//.test(code)) imported = await import('luxon');
       process.setSourceMapsEnabled(true);
       const file = (await import(pathToFileURL(redirectedFile).href)) as { default?: unknown };
       exported = file.default;

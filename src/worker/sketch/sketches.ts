@@ -6,6 +6,9 @@ import { specDifference } from '../../core/spec-difference.ts';
 import type { Run } from '../../store/runs.ts';
 import type { Sketch } from './sketch.ts';
 
+/** About 2,000 tasks. A replay holds up the worker, and a file of many DAGs has one for each. */
+const MAX_LENGTH = 200_000;
+
 /** What this worker has learnt of each bundle's sketch. */
 export class Sketches {
   /** The digest of the sketch that gave the bundle's DAG, or null when a sketch is of no use. */
@@ -15,7 +18,10 @@ export class Sketches {
 
   /** Whether a light runner is worth trying for this task. */
   maySuit({ bundle, graph }: Run, taskId: string): boolean {
-    return graph.task(taskId).type === 'FunctionOperator' && this.#known.get(bundle) !== null;
+    const { type, options } = graph.task(taskId);
+    // A template in place of all the `args` needs the operator's schema, once it is rendered.
+    const isPlain = type === 'FunctionOperator' && typeof options.args !== 'string';
+    return isPlain && this.#known.get(bundle) !== null;
   }
 
   giveUp({ bundle }: Run): void {
@@ -23,6 +29,7 @@ export class Sketches {
   }
 
   async showsDagOf({ bundle, dagId, graph }: Run, json: string): Promise<boolean> {
+    if (json.length > MAX_LENGTH) return false;
     const { replay } = await import('./replay.ts');
     const digest = sha256(json);
     if (this.#known.get(bundle) === digest) return true;

@@ -61,11 +61,14 @@ test('plain functions each get a light process of their own, and see the DAG as 
 });
 
 test('a file that does not import Luxon gets its dates all the same', async () => {
-  const run = `(context) => ({ ...probe(context), end: { ...context }.intervalEnd.toISO() })`;
+  const run = `(context) => {
+    context.intervalEnd = context.intervalEnd.plus(1);
+    return { ...probe(context), end: { ...context }.intervalEnd.toISO() };
+  }`;
   const task = `new FunctionOperator({ dag, taskId: 'a', run: ${run} });`;
   const { results, programs, logicalDate } = await runProbes(dagFile('it', task));
   expect(programs).toEqual(['sketcher.js']);
-  expect(Date.parse(results[0].end)).toBe(Date.parse(logicalDate));
+  expect(Date.parse(results[0].end)).toBe(Date.parse(logicalDate) + 1);
 });
 
 test.each([
@@ -77,6 +80,19 @@ test.each([
   [
     'takes a task from a package',
     `import { add } from 'tasks';${dagFile('it', `add(dag);${TWO_PROBES}`)}`,
+  ],
+  [
+    'may catch the errors of a package',
+    `import { add } from 'tasks';${dagFile('it', `console.log(add, SkipError);${TWO_PROBES}`)}`,
+  ],
+  [
+    'has a large DAG beside this one',
+    dagFile(
+      'it',
+      `const large = new Dag({ dagId: 'large' });
+      for (let n = 0; n < 4000; n += 1) new EmptyOperator({ dag: large, taskId: 't' + n });
+      ${TWO_PROBES}`,
+    ),
   ],
   [
     'catches a mistake',
@@ -124,4 +140,10 @@ test('a DAG that changes after its first function has run is still refused', asy
   const { task } = await run('it');
   expect(task('a').state).toBe('success');
   expect(task('b').note).toContain('in task "b", owner was "x" and is now "y"');
+});
+
+test('args that render to text are refused', async () => {
+  const task = `new FunctionOperator({ dag, taskId: 'a', run() {}, args: '{{ ds }}' });`;
+  const ran = await project({ 'dags/it.js': dagFile('it', task) }).run('it');
+  expect(ran.task('a').note).toContain('After rendering templates: option "args"');
 });
