@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Json } from '../core/json.ts';
 import { codeOf } from './network-faults.ts';
 
-const WRITE_BYTES = 1024 * 1024;
+const GATHER_MS = 3;
 const SYNC_BYTES = 64 * 1024 * 1024;
 
 /** `stamp` tells the finished file from any other, wherever it is renamed to. */
@@ -53,18 +53,18 @@ export async function writeNewFile(
 ): Promise<void> {
   // `wx` refuses two names that this file system takes for one.
   const file = await open(path, 'wx');
-  const stream = file.createWriteStream({ flush: true, highWaterMark: 4 * WRITE_BYTES });
+  const stream = file.createWriteStream({ flush: true, highWaterMark: 4 * 1024 * 1024 });
   let syncing = Promise.resolve();
 
   /** Has the disk work while the rest is still arriving, rather than only afterwards. */
   async function* paced(): AsyncGenerator<Buffer | string> {
     let unsynced = 0;
     for await (const chunk of content) {
-      // Each write is a trip to another thread, so small chunks go together. A corked stream never
-      // drains, so it must not be corked for a chunk that may fill it.
-      const isSmall = stream.writableLength + Buffer.byteLength(chunk) < WRITE_BYTES;
-      if (!isSmall) stream.uncork();
-      else if (!stream.writableCorked && !stream.writableNeedDrain) stream.cork();
+      // Each write is a trip to another thread, so chunks that come close together go together.
+      if (!stream.writableCorked) {
+        stream.cork();
+        setTimeout(() => stream.uncork(), GATHER_MS);
+      }
       yield chunk;
       if ((unsynced += chunk.length) < SYNC_BYTES) continue;
       unsynced = 0;

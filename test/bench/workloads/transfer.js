@@ -19,6 +19,9 @@ const FILES = {
   ),
 };
 
+/** Otherwise each would pay for writing out what the one before left in the page cache. */
+const onIdleDisk = (measure) => () => execa('sync').then(measure);
+
 async function measure(work, webhdfsUrl) {
   const [sent, received] = ['sent', 'received'].map((name) => join(work.dir, name));
   const curl = (operation, ...args) =>
@@ -44,11 +47,11 @@ async function measure(work, webhdfsUrl) {
     ]);
     let times;
     const peak = await peakMegabytesOf([pid], async () => {
-      times = await medians(3, {
-        curlPut: () => curl('CREATE&overwrite=true', '--upload-file', sent),
-        put: () => timeInService(work, { name: 'put', tasks: 1 }),
-        curlGet: checked(() => curl('OPEN', '--output', received)),
-        get: checked(() => timeInService(work, { name: 'get', tasks: 1 })),
+      times = await medians(5, {
+        curlPut: onIdleDisk(() => curl('CREATE&overwrite=true', '--upload-file', sent)),
+        put: onIdleDisk(() => timeInService(work, { name: 'put', tasks: 1 })),
+        curlGet: onIdleDisk(checked(() => curl('OPEN', '--output', received))),
+        get: onIdleDisk(checked(() => timeInService(work, { name: 'get', tasks: 1 }))),
       });
     });
     return { ...times, peak };
