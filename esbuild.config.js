@@ -23,8 +23,34 @@ const ENTRY_POINTS = {
 /** It starts once for every function task, so it shares no files with the others. */
 const SKETCHER = { sketcher: 'dist/src/worker/sketch/sketcher-main.js' };
 
-/** Libraries that are made of many modules, or that must share one such with us. */
-const JOINED = ['kysely', 'zod', 'execa', 'birpc', 'fastify-type-provider-zod'];
+/** Libraries that nearly every command loads, or that must share one such with us. */
+const JOINED = [
+  'kysely',
+  'zod',
+  'execa',
+  'birpc',
+  'commander',
+  'cron-parser',
+  'fastest-levenshtein',
+  'p-limit',
+  'p-retry',
+  'quick-lru',
+  'string-width',
+  'fastify-type-provider-zod',
+];
+
+/** cron-parser requires Luxon, and would so load a second copy beside the one that we import. */
+const oneLuxon = {
+  name: 'one-luxon',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^luxon$/ }, ({ path, kind }) =>
+      kind === 'require-call' ? { path, namespace: 'imported' } : { path, external: true },
+    );
+    plugin.onLoad({ filter: /./, namespace: 'imported' }, () => ({
+      contents: "export { DateTime } from 'luxon';",
+    }));
+  },
+};
 
 function writeLicences(inputs) {
   const folders = inputs.flatMap(
@@ -56,6 +82,7 @@ async function joinModules(entryPoints) {
     banner: {
       js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
     },
+    plugins: [oneLuxon],
     metafile: true,
     logLevel: 'warning',
   });

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import type { BuildOptions, BuildResult, SameShape } from 'esbuild';
 import pLimit from 'p-limit';
 
@@ -10,7 +11,8 @@ let idleTimer: NodeJS.Timeout | undefined;
 export async function withEsbuild<Options extends BuildOptions>(
   options: SameShape<BuildOptions, Options>,
 ): Promise<BuildResult<Options>> {
-  const { build, stop } = await import('esbuild');
+  // To import it, Node would first scan all its text for the names that it exports.
+  const { build, stop } = createRequire(import.meta.url)('esbuild') as typeof import('esbuild');
   try {
     return await limit(() => build<Options>(options));
   } finally {
