@@ -44,7 +44,7 @@ function wordsFor(issue: z.core.$ZodIssue): string {
 }
 
 function hintFor(issue: z.core.$ZodIssue, value: unknown): string {
-  if (value === null) return ' It is empty: give it a value.';
+  if (value === null) return ' Give it a value.';
   const isText = typeof value === 'string';
   if (issue.code === 'invalid_value' && isText) return didYouMean(value, issue.values.map(String));
   if (issue.code !== 'invalid_type' || typeof value === 'object') return '';
