@@ -102,27 +102,35 @@ export function RecentRunsCell({ dag }: CellProps): ReactNode {
   );
 }
 
-export function LastRunCell({ dag: { recentRuns } }: CellProps): ReactNode {
+/** A run's logical date, above another of its times. */
+function RunTimes(props: { logicalDate: string; label: string; children: ReactNode }): ReactNode {
   const t = useDagsWords();
-  const [run] = recentRuns;
-  if (!run) return '–';
   return (
     <dl className={classes.times}>
       <div>
         {' '}
         <dt title={t('logicalHint')}>{t('logical')}</dt>
         <dd>
-          <Time at={run.logicalDate} precision="minute" />
+          <Time at={props.logicalDate} precision="minute" />
         </dd>
       </div>
       <div>
         {' '}
-        <dt>{t('started')}</dt>
-        <dd>
-          <Time at={run.startedAt} precision="minute" />
-        </dd>
+        <dt>{props.label}</dt>
+        <dd>{props.children}</dd>
       </div>{' '}
     </dl>
+  );
+}
+
+export function LastRunCell({ dag: { recentRuns } }: CellProps): ReactNode {
+  const t = useDagsWords();
+  const [run] = recentRuns;
+  if (!run) return '–';
+  return (
+    <RunTimes logicalDate={run.logicalDate} label={t('started')}>
+      <Time at={run.startedAt} precision="minute" />
+    </RunTimes>
   );
 }
 
@@ -131,21 +139,8 @@ export function NextRunCell({ dag: { nextRun, paused } }: CellProps): ReactNode 
   if (paused) return <span className={classes.aside}>{t('paused')}</span>;
   if (!nextRun) return '–';
   return (
-    <dl className={classes.times}>
-      <div>
-        {' '}
-        <dt title={t('logicalHint')}>{t('logical')}</dt>
-        <dd>
-          <Time at={nextRun.logicalDate} precision="minute" />
-        </dd>
-      </div>
-      <div>
-        {' '}
-        <dt>{t('due')}</dt>
-        <dd>
-          <RelativeTime at={nextRun.runAfter} />
-        </dd>
-      </div>{' '}
-    </dl>
+    <RunTimes logicalDate={nextRun.logicalDate} label={t('due')}>
+      <RelativeTime at={nextRun.runAfter} />
+    </RunTimes>
   );
 }

@@ -21,7 +21,7 @@ const NOTHING = '–';
 export const DagZone = createContext('UTC');
 
 /** The zone in which times are shown here, as Luxon names it. */
-export function useZone(): string {
+function useZone(): string {
   const dagZone = use(DagZone);
   return { utc: 'UTC', local: 'system', dag: dagZone }[usePreferences().zone];
 }

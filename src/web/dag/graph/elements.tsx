@@ -99,7 +99,7 @@ function ItemBox({ data: { item } }: NodeProps<ItemNode>): ReactNode {
 }
 
 /** A curve that is level at each point, with an arrowhead at the last. */
-export function pathThrough(points: Point[]): string {
+function pathThrough(points: Point[]): string {
   const curves = points.map(({ x, y }, index) => {
     const from = points[index - 1];
     const middle = from && (from.x + x) / 2;

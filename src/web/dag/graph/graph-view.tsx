@@ -2,7 +2,7 @@ import '@xyflow/react/dist/style.css';
 
 import { useElementSize } from '@mantine/hooks';
 import { IconTopologyStar3 } from '@tabler/icons-react';
-import { Background, Controls, MiniMap, ReactFlow, type Viewport } from '@xyflow/react';
+import { MiniMap, type Viewport } from '@xyflow/react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { Empty, Failure, Loading } from '../../parts/placeholders.tsx';
 import { stateColor } from '../../parts/state-badge.tsx';
@@ -20,12 +20,10 @@ import {
   type Scene,
   SceneContext,
 } from './elements.tsx';
+import { MANY, Surface } from './surface.tsx';
 import classes from './graph.module.css';
 import { type Drawing, useLayout } from './use-layout.ts';
 import { openingViewport, viewportShowing } from './viewport.ts';
-
-/** Past this many nodes there is a map, and only those in view are rendered. */
-const MANY = 40;
 
 export function GraphView({ run, version }: Subject): ReactNode {
   const t = useDagWords();
@@ -66,7 +64,6 @@ interface CanvasProps {
 }
 
 function Canvas({ drawing, scene, width, height }: CanvasProps): ReactNode {
-  const t = useDagWords();
   const { items, boxes } = drawing;
   const nodes = useMemo(() => nodesOf(drawing), [drawing]);
   const edges = useMemo(() => edgesOf(drawing), [drawing]);
@@ -106,46 +103,21 @@ function Canvas({ drawing, scene, width, height }: CanvasProps): ReactNode {
     }),
     [scene, boxes, width, height],
   );
-  const labels = useMemo(
-    () => ({
-      'controls.ariaLabel': t('zoom'),
-      'controls.zoomIn.ariaLabel': t('zoomIn'),
-      'controls.zoomOut.ariaLabel': t('zoomOut'),
-      'controls.fitView.ariaLabel': t('zoomToFit'),
-      'minimap.ariaLabel': t('map'),
-    }),
-    [t],
-  );
   const colorOf = ({ data: { item } }: ItemNode): string =>
     item.kind === 'openGroup' ? 'transparent' : stateColor(scene.stateOf(item) ?? 'none');
   return (
     <SceneContext value={wholeScene}>
-      <ReactFlow
+      <Surface
         {...{ nodes, edges, viewport }}
         onViewportChange={setViewport}
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
-        aria-label={t('graph')}
-        ariaLabelConfig={labels}
-        onlyRenderVisibleElements={nodes.length > MANY}
-        minZoom={0.02}
-        maxZoom={1.5}
-        nodesDraggable={false}
         nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        disableKeyboardA11y
-        zoomOnDoubleClick={false}
-        deleteKeyCode={null}
-        panActivationKeyCode={null}
       >
-        <Background gap={20} />
-        <Controls showInteractive={false} />
         {nodes.length > MANY && (
           <MiniMap pannable zoomable nodeColor={colorOf} style={{ width: 160, height: 110 }} />
         )}
-      </ReactFlow>
+      </Surface>
     </SceneContext>
   );
 }

@@ -1,9 +1,10 @@
 import '@xyflow/react/dist/style.css';
 
 import { useElementSize } from '@mantine/hooks';
-import { Background, Controls, type OnConnectEnd, ReactFlow, type Viewport } from '@xyflow/react';
+import type { OnConnectEnd, Viewport } from '@xyflow/react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { edgesOf } from '../../dag/graph/elements.tsx';
+import { Surface } from '../../dag/graph/surface.tsx';
 import graph from '../../dag/graph/graph.module.css';
 import { type Drawing, useLayout } from '../../dag/graph/use-layout.ts';
 import { openingViewport, viewportShowing } from '../../dag/graph/viewport.ts';
@@ -13,8 +14,6 @@ import { Failure, Loading } from '../../parts/placeholders.tsx';
 import classes from './canvas.module.css';
 import { EDGE_TYPES, NODE_TYPES, nodesDownward, type Scene, SceneContext } from './elements.tsx';
 
-/** Past this many nodes, only those in view are rendered. */
-const MANY = 40;
 /** To draw an edge, both of its ends must be in view, so a graph shrinks this far to stay whole. */
 const LEAST_WHOLE_ZOOM = 0.5;
 const MARGIN = 24;
@@ -80,7 +79,6 @@ function viewportFor({ drawing, focus, width, height }: FlowProps, now?: Viewpor
 
 function Flow(props: FlowProps): ReactNode {
   const { drawing, scene, focus, width, height, onBlankClick } = props;
-  const t = useDagWords();
   const nodes = useMemo(() => nodesDownward(drawing), [drawing]);
   const edges = useMemo(() => edgesOf(drawing), [drawing]);
   const [viewport, setViewport] = useState(() => viewportFor(props));
@@ -103,18 +101,9 @@ function Flow(props: FlowProps): ReactNode {
     if (fromHandle.type === 'source') scene.wiring?.connect(fromHandle.nodeId, other);
     else scene.wiring?.connect(other, fromHandle.nodeId);
   };
-  const labels = useMemo(
-    () => ({
-      'controls.ariaLabel': t('zoom'),
-      'controls.zoomIn.ariaLabel': t('zoomIn'),
-      'controls.zoomOut.ariaLabel': t('zoomOut'),
-      'controls.fitView.ariaLabel': t('zoomToFit'),
-    }),
-    [t],
-  );
   return (
     <SceneContext value={{ ...scene, reveal }}>
-      <ReactFlow
+      <Surface
         {...{ nodes, edges, viewport, onConnectEnd }}
         onViewportChange={setViewport}
         onConnect={({ source, target }) => scene.wiring?.connect(source, target)}
@@ -123,24 +112,8 @@ function Flow(props: FlowProps): ReactNode {
         onPaneClick={onBlankClick}
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
-        aria-label={t('graph')}
-        ariaLabelConfig={labels}
-        onlyRenderVisibleElements={nodes.length > MANY}
-        minZoom={0.02}
-        maxZoom={1.5}
-        nodesDraggable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        disableKeyboardA11y
-        zoomOnDoubleClick={false}
-        deleteKeyCode={null}
         selectionKeyCode={null}
-        panActivationKeyCode={null}
-      >
-        <Background gap={20} />
-        <Controls showInteractive={false} />
-      </ReactFlow>
+      />
     </SceneContext>
   );
 }
