@@ -1,15 +1,22 @@
 import { messageOf } from '../core/errors.ts';
 
-/** Each fault in plain words, and whether it may pass within seconds. */
+const CLOSED = { words: 'the server closed the connection', transient: true };
+const NO_ROUTE = { words: 'no route to the host', transient: true };
+const TIMED_OUT = { words: 'the connection timed out', transient: false };
+
+/** Each fault of Node's or undici's in plain words, and whether it may pass within seconds. */
 const FAULTS: Record<string, { words: string; transient: boolean }> = {
   ECONNREFUSED: { words: 'connection refused; check the host and port', transient: true },
-  ECONNRESET: { words: 'the server closed the connection', transient: true },
-  EPIPE: { words: 'the server closed the connection', transient: true },
-  EHOSTUNREACH: { words: 'no route to the host', transient: true },
-  ENETUNREACH: { words: 'no route to the host', transient: true },
+  ECONNRESET: CLOSED,
+  EPIPE: CLOSED,
+  UND_ERR_SOCKET: CLOSED,
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: CLOSED,
+  EHOSTUNREACH: NO_ROUTE,
+  ENETUNREACH: NO_ROUTE,
   EAI_AGAIN: { words: 'the host name could not be resolved', transient: true },
   ENOTFOUND: { words: 'there is no such host', transient: false },
-  ETIMEDOUT: { words: 'the connection timed out', transient: false },
+  ETIMEDOUT: TIMED_OUT,
+  UND_ERR_CONNECT_TIMEOUT: TIMED_OUT,
 };
 
 /** For p-retry: 3.5 s of waiting rides out a blip, and still reports a wrong host promptly. */
@@ -21,6 +28,11 @@ export function codeOf(error: unknown): string {
 
 export function isTransientFault(error: unknown): boolean {
   return FAULTS[codeOf(error)]?.transient ?? false;
+}
+
+/** Whether the host is out of reach in a way that seconds will not mend. */
+export function isLastingFault(error: unknown): boolean {
+  return FAULTS[codeOf(error)]?.transient === false;
 }
 
 export function describeFault(error: unknown): string {

@@ -3,7 +3,6 @@ import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node
 import type { Readable } from 'node:stream';
 import type { Agent as Downloader } from 'undici';
 import { formatDuration } from '../../core/duration.ts';
-import { codeOf } from '../network-faults.ts';
 import type { WebHdfsSettings } from './settings.ts';
 
 export interface HttpRequest {
@@ -63,7 +62,7 @@ export class Http {
   }
 
   async exchange(url: URL, { body, download, ...options }: HttpRequest): Promise<HttpResponse> {
-    if (download) return this.#download(url, options).catch(inNodeTerms);
+    if (download) return this.#download(url, options);
     const { agent, request: start } = url.protocol === 'https:' ? this.#secure : this.#plain;
     const request = start(url, { ...options, agent });
     const answered = new Promise<IncomingMessage>((resolve, reject) => {
@@ -128,7 +127,7 @@ export class Http {
     const chunks = (response as AsyncIterable<Buffer>)[Symbol.asyncIterator]();
     try {
       for (;;) {
-        const next = await unlessSilent(this.#timeout, chunks.next()).catch(inNodeTerms);
+        const next = await unlessSilent(this.#timeout, chunks.next());
         if (next.done) return;
         yield next.value;
       }
@@ -136,18 +135,6 @@ export class Http {
       if (!response.readableEnded) response.destroy();
     }
   }
-}
-
-const NODE_CODES: Record<string, string> = {
-  UND_ERR_SOCKET: 'ECONNRESET',
-  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: 'ECONNRESET',
-  UND_ERR_CONNECT_TIMEOUT: 'ETIMEDOUT',
-};
-
-/** Gives undici's faults the codes that Node's client has for them. */
-function inNodeTerms(cause: unknown): never {
-  const code = NODE_CODES[codeOf(cause)];
-  throw code ? Object.assign(new Error(code, { cause }), { code }) : cause;
 }
 
 async function connected(request: ClientRequest): Promise<void> {

@@ -1,6 +1,12 @@
 import { formatDuration } from '../../core/duration.ts';
 import { assertAuthenticated, KerberosError, negotiateHeader } from '../kerberos/index.ts';
-import { BRIEF_RETRIES, codeOf, describeFault, isTransientFault } from '../network-faults.ts';
+import {
+  BRIEF_RETRIES,
+  codeOf,
+  describeFault,
+  isLastingFault,
+  isTransientFault,
+} from '../network-faults.ts';
 import { withTrustHint } from '../trust.ts';
 import { type Http, type HttpRequest, SilenceError } from './http.ts';
 import { encodePath } from './paths.ts';
@@ -225,6 +231,6 @@ function outlookOf(error: unknown): Outlook {
   if (error instanceof UnavailableError) return error.outlook;
   if (error instanceof KerberosError && error.blame === 'kdc') return 'interrupted';
   if (isTransientFault(error)) return 'interrupted';
-  const isSilent = error instanceof SilenceError || /^(ENOTFOUND|ETIMEDOUT)$/.test(codeOf(error));
+  const isSilent = error instanceof SilenceError || isLastingFault(error);
   return isSilent ? 'unreachable' : 'misconfigured';
 }
