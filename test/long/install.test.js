@@ -54,6 +54,20 @@ test('the package has the built UI, and no tests or sources of the UI', async ()
   expect(size).toBeLessThan(4_000_000);
 });
 
+test('an install without scripts is told how to build SQLite, and works after that', async () => {
+  const node = NODES['this Node'];
+  const cwd = join(user.home, 'no-scripts');
+  await user.type(`mkdir ${cwd}`, { cwd: user.home, node });
+  const install = `npm init --yes && npm install --ignore-scripts ${await SOURCES['npm pack']()}`;
+  await user.type(install, { cwd, node });
+
+  const { exitCode, stderr } = await user.type('npx howdah init', { cwd, node, reject: false });
+  expect(exitCode).toBe(2);
+  const [, remedy] = /better-sqlite3 is not built.* run: (.+)/.exec(stderr);
+  const { stdout } = await user.type(`${remedy} && npx howdah init`, { cwd, node });
+  expect(stdout).toContain('Created dags/hello.ts');
+});
+
 // The demo takes minutes, so it runs once for each Node and once for each source.
 describe.each([
   { source: 'npm pack', nodeName: 'the LTS', withDemo: true },
@@ -73,6 +87,7 @@ describe.each([
     await user.type(`mkdir ${parent}`, { cwd: user.home, node });
     const { all } = await user.type(lines, { cwd: parent, node });
 
+    expect(all).toMatch(/Run it once: +npx howdah run hello/);
     expect(all).toContain('HELLO FROM');
     expect(all).not.toMatch(/EBADENGINE|ERESOLVE|Warning:/);
     const installed = readdirSync(join(cwd, 'node_modules'));
