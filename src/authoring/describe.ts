@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Culprit } from '../core/culprit.ts';
 import { parseDate } from '../core/dates.ts';
 import { messageOf } from '../core/errors.ts';
-import { isPlainObject, type Json, type JsonObject } from '../core/json.ts';
+import { isPlainObject, type Json, type JsonObject, MAX_OPTION_DEPTH } from '../core/json.ts';
 import type { AlertSpec, CallbackEvent, DagSpec, StartDate, TaskSpec } from '../core/spec.ts';
 import { parseSchedule } from '../core/timetable/index.ts';
 import { checkOptions, DagError, refuseUnknown } from './check-options.ts';
@@ -16,7 +16,6 @@ import { type Callback, taskOptions } from './task-options.ts';
 import { optionNames, type Task, type TaskParts } from './task.ts';
 
 const MAX_TASKS = 10_000;
-const MAX_OPTION_DEPTH = 64;
 
 export const CALLBACK_OPTIONS = {
   success: 'onSuccessCallback',
@@ -209,4 +208,9 @@ function earliestStart(tasks: TaskSpec[]): StartDate | null {
   const starts = tasks.flatMap(({ startDate }) => startDate ?? []);
   const fixed = starts.filter((start) => typeof start === 'number');
   return fixed.length > 0 ? Math.min(...fixed) : (starts[0] ?? null);
+}
+
+/** The spec as it reads after being stored as JSON, which is how two are compared. */
+export function describeAsStored(dag: Dag, builtIns: Registry): DagSpec {
+  return JSON.parse(JSON.stringify(describeDag(dag, builtIns))) as DagSpec;
 }

@@ -4,6 +4,9 @@ export interface JsonObject {
   [key: string]: Json;
 }
 
+/** How deeply a task's option may nest. */
+export const MAX_OPTION_DEPTH = 64;
+
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);

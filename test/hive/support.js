@@ -16,7 +16,7 @@ export const numbers = (count) =>
 /** Takes as many milliseconds as the variable `pause` says, and on Hive takes them in Tez. */
 export const SLOW_QUERY = `SET hive.fetch.task.conversion=none;
   SELECT reflect('java.lang.Thread', 'sleep', {{ var.value.pause }}L + id) FROM ${numbers(1)}`;
-export const SLOWLY = { env: { HOWDAH_VAR_PAUSE: '600000' } };
+const SLOWLY = { env: { HOWDAH_VAR_PAUSE: '600000' } };
 export const QUICKLY = { env: { HOWDAH_VAR_PAUSE: '0' } };
 
 /** A project whose DAG `d` has one task of this type for each entry, with no edges between them. */

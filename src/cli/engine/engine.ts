@@ -23,6 +23,7 @@ export interface EngineOptions
   extends
     Pick<Member, 'roles' | 'queues' | 'slots'>,
     Pick<LoopParts, 'onRound' | 'onError' | 'onLeaseLost'> {
+  /** For a caller that has started this identity's spawner already. */
   identity?: Identity;
   forcedOnly?: boolean;
   say: CourierParts['say'];

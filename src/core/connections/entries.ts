@@ -2,8 +2,7 @@ import { UsageError } from '../errors.ts';
 import { type EnvironmentKind, nameInVariable } from './environment.ts';
 import { type Entry, readMapping } from './mapping.ts';
 
-export const FILE_FORMATS = ['json', 'yaml', 'env'] as const;
-export type FileFormat = (typeof FILE_FORMATS)[number];
+export type FileFormat = 'json' | 'yaml' | 'env';
 
 /** Reads `name → value` pairs. The files hold secrets, so an error gives a line and quotes nothing. */
 export function readEntries(text: string, format: FileFormat, kind: EnvironmentKind): Entry[] {

@@ -1,9 +1,8 @@
 import * as luxon from 'luxon';
 import { type Dag, PARTS } from '../../authoring/dag.ts';
 import type { Registry } from '../../authoring/define.ts';
-import { CALLBACK_OPTIONS, type Callbacks, describeDag } from '../../authoring/describe.ts';
+import { CALLBACK_OPTIONS, type Callbacks, describeAsStored } from '../../authoring/describe.ts';
 import type { TaskParts } from '../../authoring/task.ts';
-import type { DagSpec } from '../../core/spec.ts';
 import type { Facts } from '../context.ts';
 import { perform } from '../perform.ts';
 import { importDags } from './import-dags.ts';
@@ -33,9 +32,7 @@ export function serveAsRunner(builtIns: Registry): void {
         }
         process.setSourceMapsEnabled(true);
         dags = await importDags(compiledFile, builtIns);
-        return JSON.parse(
-          JSON.stringify(dags.map((dag) => describeDag(dag, builtIns))),
-        ) as DagSpec[];
+        return dags.map((dag) => describeAsStored(dag, builtIns));
       }),
     perform: (step, facts) =>
       guarded(() => {

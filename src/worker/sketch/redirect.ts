@@ -1,13 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import { packageRoot } from '../../core/package-root.ts';
+import { BUILDING_BLOCKS, ERRORS } from './stand-ins.ts';
 
 /** A static import as esbuild writes it. */
 const IMPORT = /^(import (?:\{([^}]*)\}|[^"\n]+) from )"([^"]+)";$/gm;
 const OURS = pathToFileURL(`${packageRoot}/dist/lib/`).href;
 const TASK_CLASSES = [`${OURS}operators.js`, `${OURS}sensors.js`];
-const BUILDING_BLOCKS = ['Dag', 'TaskGroup', 'chain', 'daysAgo'];
-/** A package would throw the real ones, which are not instances of these. */
-const ERRORS = ['NoRetryError', 'SkipError'];
 
 const isOurs = (url: string): boolean => url.startsWith(OURS);
 
@@ -30,7 +28,7 @@ export function redirectImports(code: string): string | undefined {
   const hasPackages = imports.some(
     ({ url }) => url.startsWith('file:') && !isOurs(url) && !url.includes('/luxon/'),
   );
-  const offered = hasPackages ? BUILDING_BLOCKS : [...BUILDING_BLOCKS, ...ERRORS];
+  const offered = Object.keys({ ...BUILDING_BLOCKS, ...(hasPackages ? {} : ERRORS) });
   const isServed = ({ list, url }: { list?: string; url: string }): boolean =>
     list !== undefined &&
     (TASK_CLASSES.includes(url) || namesIn(list).every((name) => offered.includes(name)));

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { Dag, type DagOptions, isDag } from '../../authoring/dag.ts';
 import type { Registry } from '../../authoring/define.ts';
-import { describeDag } from '../../authoring/describe.ts';
+import { describeAsStored } from '../../authoring/describe.ts';
 import { chain, type Linkable } from '../../authoring/edges.ts';
 import { TaskGroup, type TaskGroupOptions } from '../../authoring/task-group.ts';
 import { Task, type TaskPlacement } from '../../authoring/task.ts';
@@ -52,5 +52,5 @@ export function replay({ calls, exported }: Sketch, dagId: string, builtIns: Reg
   }
   const dag = [revive(exported, made)].flat().find((it) => isDag(it) && it.dagId === dagId);
   if (!isDag(dag)) throw new Error(`The file does not export "${dagId}".`);
-  return JSON.parse(JSON.stringify(describeDag(dag, builtIns))) as DagSpec;
+  return describeAsStored(dag, builtIns);
 }

@@ -1,5 +1,5 @@
 import type { DateTime } from 'luxon';
-import { isPlainObject } from '../../core/json.ts';
+import { isPlainObject, MAX_OPTION_DEPTH } from '../../core/json.ts';
 
 // Loading Howdah's operators and checking a DAG cost a runner five times what Node itself does. So
 // for a plain function, the DAG file runs against stand-ins that only note what it asks of them.
@@ -28,8 +28,6 @@ export type Noted =
   | ['function']
   | ['other'];
 
-const MAX_DEPTH = 64;
-
 const isDateTime = (value: unknown): value is DateTime =>
   value instanceof Object && 'isLuxonDateTime' in value;
 
@@ -43,7 +41,7 @@ export function note(value: unknown, made: ReadonlyMap<unknown, number>, depth =
   if (call !== undefined) return ['made', call];
   if (value instanceof Date) return ['date', value.getTime()];
   if (isDateTime(value)) return ['luxon', String(value.toISO())];
-  if (depth >= MAX_DEPTH) throw new RangeError('An option is nested too deeply.');
+  if (depth >= MAX_OPTION_DEPTH) throw new RangeError('An option is nested too deeply.');
   const inner = (item: unknown): Noted => note(item, made, depth + 1);
   if (Array.isArray(value)) return ['list', Array.from(value, inner)];
   if (!isPlainObject(value)) return ['other'];

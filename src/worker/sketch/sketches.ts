@@ -30,6 +30,7 @@ export class Sketches {
 
   async showsDagOf({ bundle, dagId, graph }: Run, json: string): Promise<boolean> {
     if (json.length > MAX_LENGTH) return false;
+    // Before the check, so that tasks that wait for it together do not each go on to replay.
     const { replay } = await import('./replay.ts');
     const digest = sha256(json);
     if (this.#known.get(bundle) === digest) return true;

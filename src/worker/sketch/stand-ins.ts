@@ -7,7 +7,6 @@ import { type Call, note, type Sketch } from './sketch.ts';
 
 const calls: Call[] = [];
 const made = new Map<unknown, number>();
-const prefixes = new Map<unknown, string>();
 const functions: { task: Task; run: TaskFunction<unknown> }[] = [];
 
 function record(callee: string, args: unknown[], product?: object): void {
@@ -34,16 +33,28 @@ abstract class Linkable {
   }
 }
 
+interface GroupOptions {
+  dag?: Dag;
+  parentGroup?: TaskGroup;
+  groupId: string;
+  prefixGroupId?: boolean;
+}
+
 class TaskGroup extends Linkable {
   readonly dag: Dag | undefined;
   readonly groupId: string;
+  readonly #prefix: string;
 
-  constructor(options: { dag?: Dag; parentGroup?: TaskGroup; groupId: string }) {
+  constructor(options: GroupOptions) {
     super();
     record('TaskGroup', [options], this);
     this.dag = options.dag ?? options.parentGroup?.dag;
-    this.groupId = (prefixes.get(options.parentGroup) ?? '') + options.groupId;
-    if (Reflect.get(options, 'prefixGroupId') !== false) prefixes.set(this, `${this.groupId}.`);
+    this.groupId = TaskGroup.idWithin(options.parentGroup, options.groupId);
+    this.#prefix = options.prefixGroupId === false ? '' : `${this.groupId}.`;
+  }
+
+  static idWithin(group: TaskGroup | undefined, id: string): string {
+    return group ? group.#prefix + id : id;
   }
 
   override toString(): string {
@@ -66,7 +77,7 @@ class Task extends Linkable {
     super();
     record(type, [options], this);
     this.dag = options.dag ?? options.taskGroup?.dag;
-    this.taskId = (prefixes.get(options.taskGroup) ?? '') + options.taskId;
+    this.taskId = TaskGroup.idWithin(options.taskGroup, options.taskId);
     if (options.run) functions.push({ task: this, run: options.run });
     else if (type === 'FunctionOperator') throw new Error('Its function is in defaultArgs.');
   }
@@ -77,7 +88,10 @@ class Task extends Linkable {
 }
 
 const chain = (...steps: unknown[]): void => record('chain', steps);
-const byName: Record<string, unknown> = { Dag, TaskGroup, chain, daysAgo, NoRetryError, SkipError };
+export const BUILDING_BLOCKS = { Dag, TaskGroup, chain, daysAgo };
+/** A package would throw the real ones, which are not instances of these. */
+export const ERRORS = { NoRetryError, SkipError };
+const byName: Record<string, unknown> = { ...BUILDING_BLOCKS, ...ERRORS };
 
 /** What stands in for an export of Howdah. Any but those above is an operator or a sensor. */
 export function standIn(name: string): unknown {
