@@ -31,7 +31,7 @@ export interface Occasion {
   taskId?: string;
 }
 
-type Rendering = Pick<Preview['tasks'][number], 'fields' | 'error' | 'standIns'>;
+type Rendering = Pick<Preview['tasks'][number], 'options' | 'error' | 'standIns'>;
 
 function imagineRun(spec: DagSpec, { now, date, conf }: Occasion): RunFacts {
   const version = { dagId: spec.dagId, graph: new Graph(spec), firstSeenAt: now };
@@ -77,10 +77,10 @@ async function render(
   const standIns = new Set<string>();
   const facts = factsOf(run, { taskId: task.taskId, tryNumber: 1 }, '/');
   const sources = sourcesFor(run, visible, standIns);
-  let fields: JsonObject = {};
+  let options: JsonObject = {};
   try {
     // Paths stay as they are: to locate them would tell what lies on this machine.
-    fields = await renderOptions(
+    options = await renderOptions(
       { ...task, fields: { ...task.fields, files: [] } },
       {
         scope: () => templateScope(run, facts, sources, new SecretMask()),
@@ -88,12 +88,12 @@ async function render(
         dagDir: '/',
       },
     );
-    const [issue] = builtIns.get(task.type)?.options.safeParse(fields).error?.issues ?? [];
-    if (issue) throw issueError(issue, fields, 'After rendering templates');
-    return { fields, error: null, standIns: [...standIns] };
+    const [issue] = builtIns.get(task.type)?.options.safeParse(options).error?.issues ?? [];
+    if (issue) throw issueError(issue, options, 'After rendering templates');
+    return { options, error: null, standIns: [...standIns] };
   } catch (error) {
     const doubt = standIns.size > 0 ? ' A stand-in may be the cause.' : '';
-    return { fields, error: messageOf(error) + doubt, standIns: [...standIns] };
+    return { options, error: messageOf(error) + doubt, standIns: [...standIns] };
   }
 }
 
@@ -116,7 +116,7 @@ export async function preview(
     let rendering = await render(task, { run, ...parts });
     const { length } = JSON.stringify(rendering);
     if (length <= room) room -= length;
-    else rendering = { fields: {}, error: 'A preview shows 4 MB at most.', standIns: [] };
+    else rendering = { options: {}, error: 'A preview shows 4 MB at most.', standIns: [] };
     tasks.push({ taskId, type, step, scripts: fields.scripts, ...rendering });
   }
   const logicalDate = formatInstant(run.logicalDate);

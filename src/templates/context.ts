@@ -16,7 +16,7 @@ import { connections, variables, xcomPull } from './stored.ts';
 type Names = Table<() => Value>;
 
 /** Names that Airflow defines and we do not. They fail even under `default` or `is defined`. */
-const LACKING = [
+export const LACKING = [
   'prev_data_interval_start_success',
   'prev_data_interval_end_success',
   'prev_start_date_success',

@@ -30,7 +30,7 @@ export function toLoadedDag(
   origin: Pick<LoadedDag, 'file' | 'loadMillis'>,
 ): LoadedDag {
   const { dagId, description, tags, timezone, catchup, params } = spec;
-  const schedule = spec.schedule.kind === 'none' ? null : describeSchedule(spec.schedule);
+  const schedule = describeSchedule(spec.schedule);
   const tasks = spec.tasks.map((task) => {
     const { taskId, type, upstream, owner, retries, triggerRule, pool, queue } = task;
     return { taskId, type, upstream, owner, retries, triggerRule, pool, queue };

@@ -1,5 +1,6 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import * as howdah from 'howdah';
 import * as operators from 'howdah/operators';
 import * as sensors from 'howdah/sensors';
@@ -59,6 +60,17 @@ test("the manual's TypeScript type-checks, and a wrong option does not", async (
   expect(
     await typeErrors(dir, '--skipLibCheck', '--types', 'node', ...Object.keys(modules)),
   ).toEqual([expect.stringMatching(/^wrong\.ts.*'filpath' does not exist/)]);
+});
+
+test("the test kit's example passes on the example DAGs", async () => {
+  const [example] = await examples('docs/testing.md', 'Testing DAGs');
+  const { dir } = project({ 'dags.test.mjs': example });
+  cpSync(join(ROOT, 'dags'), join(dir, 'dags'), { recursive: true });
+  mkdirSync(join(dir, 'node_modules'));
+  symlinkSync(ROOT, join(dir, 'node_modules/howdah'));
+
+  const { stdout } = await execa('node', ['--test', '--test-reporter=tap'], { cwd: dir });
+  expect(stdout).toContain('# pass 4');
 });
 
 // test/long/install.test.js types the lines that install, too.

@@ -64,7 +64,11 @@ test('db copy moves a home whole, and its schedule, secrets and waiting tasks ca
   });
   await before.stop();
 
-  expect((await work.json(['db', 'copy'])).rows).toMatchObject({
+  expect((await work.json(['db', 'copy'])).copied).toMatchObject({ runs: 2, connections: 1 });
+  await work.ok('db backup back.db');
+  const copied = rowsOf(join(work.dir, 'back.db'));
+  const counts = Object.entries(copied).map(([table, rows]) => [table, rows.length]);
+  expect(Object.fromEntries(counts)).toMatchObject({
     runs: 2,
     tasks: 603,
     connections: 1,
@@ -73,8 +77,7 @@ test('db copy moves a home whole, and its schedule, secrets and waiting tasks ca
     draftEvents: 2,
     reviewRules: 1,
   });
-  await work.ok('db backup back.db');
-  expect(rowsOf(join(work.dir, 'back.db'))).toEqual(rowsOf(join(work.home, 'howdah.db')));
+  expect(copied).toEqual(rowsOf(join(work.home, 'howdah.db')));
   expect(await work.howdah(['db', 'copy'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('already holds connections, variables'),

@@ -9,8 +9,8 @@ import {
   requestBackfill,
   startBackfill,
   unfinishedRuns,
+  viewStep,
 } from '../../scheduler/actions/backfill.ts';
-import { plannedRun } from '../../scheduler/actions/dag-view.ts';
 import { requirePools } from '../../scheduler/actions/pools.ts';
 import { summarizeRun } from '../../scheduler/actions/run-view.ts';
 import { whyQueued } from '../../scheduler/actions/why.ts';
@@ -156,10 +156,9 @@ export function backfill(idOrFile: string, options: BackfillOptions): Promise<vo
     if (cancel) return cancelRange(home, request, options);
     if (dryRun) {
       const steps = await planBackfill(db, request, Date.now());
-      const plan = steps.map(({ interval, action }) => ({ ...plannedRun(interval), action }));
       return report(
         json,
-        plan,
+        steps.map(viewStep),
         formatTable(steps.map((step) => [intervalText(step.interval), stepText(step)])),
       );
     }

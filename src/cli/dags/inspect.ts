@@ -40,8 +40,8 @@ async function readFolder(home: Home): Promise<void> {
   await store.write((tx, now) => catalogue.apply(tx, { files: new Set(files), loaded }, mask, now));
 }
 
-function statusOf({ file, inFolder, paused, error }: DagSummary): string {
-  if (!inFolder) return file === EDITOR_FILE ? 'out of service' : 'not in folder';
+function statusOf({ file, present, paused, error }: DagSummary): string {
+  if (!present) return file === EDITOR_FILE ? 'out of service' : 'not in folder';
   return (paused ? 'paused' : 'active') + (error === null ? '' : ', file broken');
 }
 
@@ -58,7 +58,7 @@ export function list({ json }: Options): Promise<void> {
     const rows = dags.map((dag) => [
       dag.dagId,
       statusOf(dag),
-      dag.schedule,
+      dag.schedule ?? 'none',
       dag.nextRun?.runAfter ?? '',
       dag.file,
     ]);
@@ -90,7 +90,7 @@ export function show(idOrFile: string, { json }: Options): Promise<void> {
       ['Status', statusOf(summary)],
       ['File', `${summary.file}, version ${summary.version.slice(0, 8)}`],
       ...(error === undefined ? [] : [['Error', error]]),
-      ['Schedule', `${summary.schedule} (${summary.timezone}), catchup ${catchup}`],
+      ['Schedule', `${summary.schedule ?? 'none'} (${summary.timezone}), catchup ${catchup}`],
       ['Next run', summary.nextRun?.runAfter ?? 'none'],
       ['Limits', `maxActiveRuns ${maxActiveRuns}, maxActiveTasks ${maxActiveTasks}`],
     ]);

@@ -79,7 +79,8 @@ export async function copy({ from, json }: { from?: string; json?: boolean }): P
     const { dags = 0, runs = 0, connections = 0 } = rows;
     const what = `${plural(dags, 'DAG')}, ${plural(runs, 'run')}, ${plural(connections, 'connection')}`;
     const to = home.store.location;
-    report(json, { from: file, to, rows }, `Copied ${what} and all the rest to ${to}.`);
+    const copied = { dags, runs, connections };
+    report(json, { from: file, to, copied }, `Copied ${what} and all the rest to ${to}.`);
     say(
       'Give every node the same HOWDAH_DATABASE_URL, and the same secret key in HOWDAH_SECRET_KEY.',
     );

@@ -41,7 +41,7 @@ interface Mending {
 }
 
 function textOf(verb: string, selected: Selected[]): string {
-  const rows = viewMended(selected).map(({ dagId, runId, taskId, was }) => [
+  const rows = viewMended(selected).tasks.map(({ dagId, runId, taskId, was }) => [
     dagId,
     runId,
     taskId,

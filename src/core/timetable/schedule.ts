@@ -21,10 +21,10 @@ export function parseSchedule(input: string | { every: Duration } | null): Sched
   return { kind: 'cron', expression };
 }
 
-export function describeSchedule(schedule: Schedule): string {
+export function describeSchedule(schedule: Schedule): string | null {
   switch (schedule.kind) {
     case 'none':
-      return 'none';
+      return null;
     case 'once':
       return '@once';
     case 'cron':

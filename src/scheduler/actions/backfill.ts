@@ -12,6 +12,7 @@ import type { Store } from '../../store/store.ts';
 import type { Db, RunRow } from '../../store/tables.ts';
 import { createRun } from '../create-run.ts';
 import { failRun } from '../stop-tasks.ts';
+import { type PlannedRun, plannedRun } from './dag-view.ts';
 import { repeatRun } from './reopen.ts';
 
 // One transaction queues a whole backfill, and it must stay short.
@@ -40,6 +41,17 @@ export interface BackfillStep {
   interval: Interval;
   action: 'create' | 'resume' | 'repeat' | 'keep' | 'too_early';
   existing: RunRow | undefined;
+}
+
+export function viewStep({
+  interval,
+  action,
+  existing,
+}: BackfillStep): PlannedRun & {
+  action: BackfillStep['action'];
+  existing: RunRow['state'] | null;
+} {
+  return { ...plannedRun(interval), action, existing: existing?.state ?? null };
 }
 
 /** What the audit log keeps of a backfill. */

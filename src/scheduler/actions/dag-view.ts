@@ -16,11 +16,11 @@ export interface DagSummary {
   file: string;
   description: string;
   tags: string[];
-  schedule: string;
+  schedule: string | null;
   timezone: string;
   paused: boolean;
-  /** False once its file is gone: it keeps its history, and is not scheduled. */
-  inFolder: boolean;
+  /** False once its file is gone, or the editor has retired it: it only keeps its history. */
+  present: boolean;
   version: string;
   /** Why its file does not load now. `version` is then the last that did. */
   error: string | null;
@@ -59,7 +59,7 @@ export async function summarizeDag(
     schedule: describeSchedule(spec.schedule),
     timezone: spec.timezone,
     paused: dag.paused === 1,
-    inFolder: dag.inFolder === 1,
+    present: dag.inFolder === 1,
     version: dag.bundle,
     error: error ?? null,
     nextRun,

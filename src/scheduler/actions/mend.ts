@@ -26,15 +26,20 @@ export interface Selected {
   tasks: TaskRow[];
 }
 
-export interface MendedTask extends Pick<Run, 'dagId' | 'runId'> {
+interface MendedTask extends Pick<Run, 'dagId' | 'runId'> {
   taskId: string;
   was: TaskRow['state'];
 }
 
-export function viewMended(selected: Selected[]): MendedTask[] {
-  return selected.flatMap(({ run: { dagId, runId }, tasks }) =>
+export function viewMended(selected: Selected[]): {
+  tasks: MendedTask[];
+  total: number;
+  runCount: number;
+} {
+  const tasks = selected.flatMap(({ run: { dagId, runId }, tasks }) =>
     tasks.map(({ taskId, state }) => ({ dagId, runId, taskId, was: state })),
   );
+  return { tasks, total: tasks.length, runCount: selected.length };
 }
 
 /** What the audit log keeps of a clear or a mark. */

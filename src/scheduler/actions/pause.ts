@@ -24,10 +24,10 @@ export interface Backlog {
 export function viewBacklog({ missed, hasMore, waiting }: Backlog): {
   missed: PlannedRun[];
   hasMoreMissed: boolean;
-  waiting: string[];
+  waitingRunIds: string[];
 } {
-  const runIds = waiting.map(({ runId }) => runId);
-  return { missed: missed.map(plannedRun), hasMoreMissed: hasMore, waiting: runIds };
+  const waitingRunIds = waiting.map(({ runId }) => runId);
+  return { missed: missed.map(plannedRun), hasMoreMissed: hasMore, waitingRunIds };
 }
 
 export async function backlogOf(db: Db, dag: DagRow, now: number): Promise<Backlog> {

@@ -6,8 +6,8 @@ import {
   requestBackfill,
   startBackfill,
   unfinishedRuns,
+  viewStep,
 } from '../../scheduler/actions/backfill.ts';
-import { plannedRun } from '../../scheduler/actions/dag-view.ts';
 import { requirePools } from '../../scheduler/actions/pools.ts';
 import { dagAt, servedDagAt } from '../lookup.ts';
 import { route } from '../route.ts';
@@ -15,13 +15,7 @@ import { Backfill, BackfillPlan, BackfillRange, CancelledRuns } from '../schemas
 import { briefOf } from '../views/last-runs.ts';
 
 function viewPlan(steps: BackfillStep[]): BackfillPlan {
-  return {
-    steps: steps.map(({ interval, action, existing }) => ({
-      ...plannedRun(interval),
-      action,
-      existing: existing?.state ?? null,
-    })),
-  };
+  return { steps: steps.map(viewStep) };
 }
 
 export const backfillRoutes = [

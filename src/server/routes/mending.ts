@@ -31,11 +31,6 @@ interface Mending {
   apply: (tx: Db, now: number) => Promise<Selected[]>;
 }
 
-function viewOf(selected: Selected[]): Mended {
-  const tasks = viewMended(selected);
-  return { tasks, total: tasks.length, runs: selected.length };
-}
-
 async function mend(
   { db, caller, body, change }: Call<Path, unknown, { dryRun?: boolean }>,
   { selection, version, details, apply }: Mending,
@@ -48,7 +43,7 @@ async function mend(
       'This reaches a DAG on which you are no operator. Leave out "recursive".',
     );
   }
-  const preview = viewOf(permitted(await selectTasks(db, selection, version)));
+  const preview = viewMended(permitted(await selectTasks(db, selection, version)));
   if (preview.total > MOST_CHANGED) {
     throw new UsageError(
       `This reaches ${preview.total} tasks, and ${MOST_CHANGED} is the most. Do it in parts.`,
@@ -59,7 +54,7 @@ async function mend(
     async (tx, now) => permitted(await apply(tx, now)),
     (done) => ({ details: { ...details, ...mendingDetails(selection, done) } }),
   );
-  return viewOf(selected);
+  return viewMended(selected);
 }
 
 /** Each run costs several queries, even in a preview, so they are counted before any is read. */
@@ -133,7 +128,7 @@ export const mendingRoutes = [
           const version = latest ? await dagAt(tx, params) : undefined;
           if (conf) await reconfigureIdleRun(tx, run, conf);
           const task = await forceTask(tx, run, { taskId: params.taskId, version }, now);
-          return viewOf([{ run, tasks: [task] }]);
+          return viewMended([{ run, tasks: [task] }]);
         },
         () => ({ details: { taskId: params.taskId, latest } }),
       ),

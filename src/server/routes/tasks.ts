@@ -12,10 +12,10 @@ async function render(
 ): Promise<Rendered> {
   const { run, task } = await taskAt(db, params);
   const asked = conf ? { ...run, conf: JSON.stringify(conf) } : run;
-  const fields = await backend.render(asked, task.taskId).catch((cause: unknown) => {
+  const options = await backend.render(asked, task.taskId).catch((cause: unknown) => {
     throw new UsageError(messageOf(cause), { cause });
   });
-  return { fields, scripts: run.graph.task(task.taskId).fields.scripts };
+  return { options, scripts: run.graph.task(task.taskId).fields.scripts };
 }
 
 export const taskRoutes = [

@@ -1,5 +1,4 @@
 import { actsAs } from '../../core/access.ts';
-import { DAY } from '../../core/wall-clock.ts';
 import { listTokens } from '../../store/credentials.ts';
 import { issueToken, revokeToken, tokenDeed, viewToken } from '../accounts/tokens.ts';
 import { foldName } from '../accounts/users.ts';
@@ -35,11 +34,11 @@ export const tokenRoutes = [
     body: NewToken,
     status: 201,
     returns: IssuedToken,
-    async handle({ caller, body: { name, expiresInDays, ...body }, now, change }) {
+    async handle({ caller, body: { name, expiresIn, ...body }, now, change }) {
       const username = ownerFor(caller, body.username) ?? caller.user.username;
       const { kind, expiresAt: ownEnd } = caller.credential;
       const end = Math.min(
-        now + (expiresInDays ?? Infinity) * DAY,
+        now + (expiresIn ?? Infinity) * 1000,
         (kind === 'token' && ownEnd) || Infinity,
       );
       const expiresAt = end === Infinity ? null : end;

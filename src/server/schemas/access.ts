@@ -80,9 +80,18 @@ export const TokenQuery = Paging.extend({
   username: Name.optional().describe('An admin sees the tokens of every user, or of this one.'),
 });
 
+const TEN_YEARS = 3650 * 24 * 3600;
+
 export const NewToken = z.strictObject({
   name: Name.describe('What it is for.'),
-  expiresInDays: z.number().int().min(1).max(3650).nullable().default(null),
+  expiresIn: z
+    .number()
+    .int()
+    .min(1)
+    .max(TEN_YEARS)
+    .nullable()
+    .default(null)
+    .describe('In seconds.'),
   username: Name.optional().describe('An admin may make a token for another user.'),
 });
 export type NewToken = z.input<typeof NewToken>;

@@ -18,14 +18,14 @@ const Seconds = z.number().describe('In seconds.');
 export const Dag = z
   .object({
     dagId: z.string(),
-    file: z.string(),
+    file: z.string().describe('Its path in the DAG folder, or "(editor)".'),
     description: z.string(),
     tags: z.array(z.string()),
     owners: z.array(z.string()),
-    schedule: z.string().describe('A cron expression, "every 3d", "@once" or "none".'),
+    schedule: z.string().nullable().describe('A cron expression, "every 3d" or "@once".'),
     timezone: z.string(),
     paused: z.boolean(),
-    inFolder: z.boolean().describe('False once its file is gone.'),
+    present: z.boolean().describe('False once its file is gone, or the editor has retired it.'),
     version: z.string(),
     error: z.string().nullable().describe('Why its file does not load now.'),
     nextRun: PlannedRun.nullable(),
@@ -106,7 +106,7 @@ export const Unpaused = Paused.extend({
   missed: z.array(PlannedRun).describe('The intervals that run at once, unless skipped.'),
   hasMoreMissed: z.boolean(),
   skipMissed: z.boolean(),
-  waiting: z.array(z.string()).describe('The ids of unfinished runs, which go on.'),
+  waitingRunIds: z.array(z.string()).describe('The unfinished runs, which go on.'),
 });
 export type Unpaused = z.infer<typeof Unpaused>;
 

@@ -101,7 +101,7 @@ export const Preview = z.object({
         taskId: z.string(),
         type: z.string(),
         step: z.number().describe('From 1. Tasks of one step can run side by side.'),
-        fields: AnyObject.describe('Its options, rendered.'),
+        options: AnyObject.describe('With their templates rendered.'),
         scripts: z.record(z.string(), z.enum(['sql', 'shell'])),
         error: z.string().nullable().describe('Why it would fail before it starts.'),
         standIns: z.array(z.string()).describe('What it reads that was replaced by a stand-in.'),

@@ -107,7 +107,9 @@ export const Grid = z.object({
       RunBrief.extend({
         states: z
           .string()
-          .describe('A character for each of taskIds: an index into legend, or - for no task.'),
+          .describe(
+            'A character for each of taskIds: a base-36 index into legend, or - for no task.',
+          ),
       }),
     )
     .describe('The earliest first.'),

@@ -46,7 +46,7 @@ export const TaskDetails = Task.extend({
 export type TaskDetails = z.infer<typeof TaskDetails>;
 
 export const Rendered = z.object({
-  fields: AnyObject.describe("The task's options, as they render now."),
+  options: AnyObject.describe("The task's options, as they render now."),
   scripts: z.record(z.string(), z.enum(['sql', 'shell'])),
 });
 export type Rendered = z.infer<typeof Rendered>;
@@ -128,7 +128,7 @@ export const Mended = z
       z.object({ dagId: z.string(), runId: z.string(), taskId: z.string(), was: TaskState }),
     ),
     total: z.number(),
-    runs: z.number(),
+    runCount: z.number().describe('How many runs those tasks are in.'),
   })
   .meta({ id: 'Mended' });
 export type Mended = z.infer<typeof Mended>;

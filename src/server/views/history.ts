@@ -9,7 +9,7 @@ import { BRIEF_COLUMNS, briefOf, type BriefRow } from './last-runs.ts';
 const TASKS_PER_READ = 20_000;
 
 const LEGEND = TaskState.options;
-const DIGITS = new Map<string, string>(LEGEND.map((state, index) => [state, String(index)]));
+const DIGITS = new Map<string, string>(LEGEND.map((state, index) => [state, index.toString(36)]));
 
 export interface Stretch {
   graph: Graph;

@@ -19,7 +19,7 @@ export function DagHeader({ dag }: { dag: DagDetails }): ReactNode {
   const [, select] = useSelection();
   const [dialog, setDialog] = useState<'trigger' | 'backfill'>();
   const onClose = (): void => setDialog(undefined);
-  const isScheduled = dag.schedule !== 'none';
+  const isScheduled = dag.schedule !== null;
   const absence = dag.file === EDITOR_FILE ? 'retired' : 'notInFolder';
   return (
     <>
@@ -87,7 +87,7 @@ export function DagHeader({ dag }: { dag: DagDetails }): ReactNode {
           </Group>
         )}
       </div>
-      {(dag.error !== null || !dag.inFolder) && (
+      {(dag.error !== null || !dag.present) && (
         <Alert color="red" p="xs" flex="none" icon={<IconAlertTriangle aria-hidden />}>
           {t(dag.error === null ? absence : 'doesNotLoad')}
           {dag.error && (

@@ -9,7 +9,7 @@ export function NoRuns({ dag }: { dag: DagDetails }): ReactNode {
   const t = useDagWords();
   const why = useApi('GET /dags/:dagId/why', { dagId: dag.dagId });
   // For a paused DAG, the server names a command, where the page has a switch.
-  if (dag.paused && dag.inFolder && dag.error === null) {
+  if (dag.paused && dag.present && dag.error === null) {
     return (
       <Empty icon={IconCalendarOff} title={t('noRuns')}>
         {t('noRunsPaused')}

@@ -35,7 +35,7 @@ export function NameCell({ dag }: CellProps): ReactNode {
               {t('notLoading')}
             </Badge>
           )}
-          {!dag.inFolder && <Badge variant="default">{t('fileGone')}</Badge>}
+          {!dag.present && <Badge variant="default">{t('fileGone')}</Badge>}
         </Group>
         <Text size="xs" c="dimmed" lineClamp={2}>
           {dag.description}
@@ -49,7 +49,7 @@ export function ScheduleCell({ dag: { schedule, timezone } }: CellProps): ReactN
   return (
     <div className={classes.schedule}>
       <Schedule schedule={schedule} />{' '}
-      {schedule !== 'none' && <span className={classes.aside}>{timezone}</span>}
+      {schedule !== null && <span className={classes.aside}>{timezone}</span>}
     </div>
   );
 }

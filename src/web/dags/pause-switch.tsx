@@ -22,7 +22,7 @@ export function PauseSwitch({ dag }: { dag: Dag }): ReactNode {
   const preview = useMutation({
     async mutationFn() {
       const backlog = await call('POST /dags/:dagId/unpause', { dagId, body: { dryRun: true } });
-      return backlog.missed.length + backlog.waiting.length > 0 ? backlog : null;
+      return backlog.missed.length + backlog.waitingRunIds.length > 0 ? backlog : null;
     },
     onSuccess: (backlog) => backlog ?? toggle.mutate(),
     onError: notifyFailure,

@@ -8,12 +8,12 @@ import { useDagsWords } from './words.ts';
 const UNITS = ['days', 'hours', 'minutes', 'seconds'] as const;
 
 /** A DAG's schedule in words, with the expression as its title. */
-export function Schedule({ schedule }: { schedule: string }): ReactNode {
+export function Schedule({ schedule }: { schedule: string | null }): ReactNode {
   const t = useDagsWords();
   const { language } = usePreferences();
 
   function inWords(): string {
-    if (schedule === 'none') return t('unscheduled');
+    if (schedule === null) return t('unscheduled');
     if (schedule === '@once') return t('once');
     const millis = parseDuration(schedule.replace(/^every /, ''));
     if (millis !== undefined) {
@@ -23,5 +23,5 @@ export function Schedule({ schedule }: { schedule: string }): ReactNode {
     return cronInWords(schedule, language);
   }
 
-  return <span title={schedule}>{inWords()}</span>;
+  return <span title={schedule ?? undefined}>{inWords()}</span>;
 }

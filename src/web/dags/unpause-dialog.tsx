@@ -54,7 +54,7 @@ interface UnpauseDialogProps {
 
 export function UnpauseDialog({ dag: { dagId }, backlog, onClose }: UnpauseDialogProps): ReactNode {
   const t = useDagsWords();
-  const { missed, hasMoreMissed, waiting } = backlog;
+  const { missed, hasMoreMissed, waitingRunIds } = backlog;
   const [choice, setChoice] = useState('run');
   const request = useChange(
     () => call('POST /dags/:dagId/unpause', { dagId, body: { skipMissed: choice === 'skip' } }),
@@ -79,12 +79,12 @@ export function UnpauseDialog({ dag: { dagId }, backlog, onClose }: UnpauseDialo
           </Radio.Group>
         </>
       )}
-      {waiting.length > 0 && (
+      {waitingRunIds.length > 0 && (
         <div>
-          <Text size="sm">{t('waiting', { count: waiting.length })}</Text>
+          <Text size="sm">{t('waiting', { count: waitingRunIds.length })}</Text>
           <Text size="xs" ff="monospace" c="dimmed">
-            {waiting.slice(0, MOST_SHOWN).join(', ')}
-            {waiting.length > MOST_SHOWN && ', …'}
+            {waitingRunIds.slice(0, MOST_SHOWN).join(', ')}
+            {waitingRunIds.length > MOST_SHOWN && ', …'}
           </Text>
         </div>
       )}

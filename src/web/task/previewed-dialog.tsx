@@ -38,8 +38,11 @@ export function PreviewedDialog(props: PreviewedDialogProps): ReactNode {
     // Going through every run is too much work to repeat at each event.
     staleTime: choices.past || choices.future ? 'static' : 0,
   });
-  const reachOf = ({ total, runs }: Mended): Record<'reach', string> => ({
-    reach: t('reach', { tasks: t('tasks', { count: total }), runs: t('runs', { count: runs }) }),
+  const reachOf = ({ total, runCount }: Mended): Record<'reach', string> => ({
+    reach: t('reach', {
+      tasks: t('tasks', { count: total }),
+      runs: t('runs', { count: runCount }),
+    }),
   });
   const request = useChange(() => send(choices), {
     onSuccess(mended) {

@@ -14,12 +14,12 @@ const LONGEST_INLINE = 80;
 
 export function RenderedTab({ address }: { address: TaskAddress }): ReactNode {
   const query = useApi('GET /dags/:dagId/runs/:runId/tasks/:taskId/rendered', address);
-  return <Loaded query={query}>{(rendered) => <Fields {...rendered} />}</Loaded>;
+  return <Loaded query={query}>{(rendered) => <Options {...rendered} />}</Loaded>;
 }
 
-function Fields({ fields, scripts }: Rendered): ReactNode {
+function Options({ options, scripts }: Rendered): ReactNode {
   const t = useTaskWords();
-  const all = Object.entries(fields).map(([name, value]) => {
+  const all = Object.entries(options).map(([name, value]) => {
     const isText = typeof value === 'string';
     const text = isText ? value : JSON.stringify(value, null, 2);
     const isBlock = name in scripts || text.includes('\n') || text.length > LONGEST_INLINE;

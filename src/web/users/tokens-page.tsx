@@ -28,7 +28,8 @@ function TokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [username, setUsername] = useInputState(useSession().user.username);
   const users = useApi('GET /users', { query: { limit: 1000 } }, { enabled: isAdmin }).data;
   const request = useChange(() => {
-    const body = { name: name.trim(), expiresInDays: days ? Number(days) : null, username };
+    const expiresIn = days ? Number(days) * 24 * 3600 : null;
+    const body = { name: name.trim(), expiresIn, username };
     return call('POST /tokens', { body });
   });
   if (request.data) {

@@ -122,7 +122,7 @@ test('a new password ends the other sessions, and logging out ends the event str
 
 test("a token is stored as a hash, has its user's present rights, and ends when told", async () => {
   const dee = await work.addUser('dee', 'operator');
-  const { token, id, expiresAt } = await dee.ok('POST /tokens', { name: 'ci', expiresInDays: 1 });
+  const { token, id, expiresAt } = await dee.ok('POST /tokens', { name: 'ci', expiresIn: 86_400 });
   const script = client(work.url, { authorization: `Bearer ${token}` });
   const stored = JSON.stringify([
     work.query('select * from credentials'),

@@ -192,8 +192,12 @@ test('a dry run renders each task for a date, in order, and executes nothing', a
     problems: [],
     run: { ds: '2026-01-05', intervalEnd: '2026-01-06T00:00:00Z' },
     tasks: [
-      { step: 1, error: null, fields: { bashCommand: `touch ${mark} 2026-01-05 'a b'` } },
-      { step: 2, fields: { bashCommand: 'echo <result of touch>' }, standIns: ['result of touch'] },
+      { step: 1, error: null, options: { bashCommand: `touch ${mark} 2026-01-05 'a b'` } },
+      {
+        step: 2,
+        options: { bashCommand: 'echo <result of touch>' },
+        standIns: ['result of touch'],
+      },
       { step: 3, error: expect.stringContaining('no variable "absent"') },
     ],
   });
@@ -215,7 +219,7 @@ test('a preview shows no secret, no file, and nothing that its caller may not se
     b: '{{ conn.lake.host }} {{ var.value.place }}',
   });
   const commandsFor = async (user) =>
-    (await preview(text, {}, user)).tasks.map(({ fields }) => fields.bashCommand);
+    (await preview(text, {}, user)).tasks.map(({ options }) => options.bashCommand);
 
   expect(await commandsFor(work.admin)).toEqual(['*** ***', 'lake-host Lhasa']);
   const analyst = await work.addUser('analyst', null, [{ dags: 'd', role: 'editor' }]);
@@ -228,7 +232,7 @@ test('a preview shows no secret, no file, and nothing that its caller may not se
   for (const hql of [join(work.dir, 'dags/private.sql'), "{% include 'private.sql' %}"]) {
     expect(await preview(hive(hql))).toMatchObject({ problems: [{ option: 'hql' }], tasks: [] });
   }
-  expect((await preview(hive("{{ 'private.sql' }}"))).tasks[0].fields.hql).toBe('private.sql');
+  expect((await preview(hive("{{ 'private.sql' }}"))).tasks[0].options.hql).toBe('private.sql');
 });
 
 test('text past the limits is refused, and the next is examined as ever', async () => {

@@ -132,7 +132,7 @@ test('while changes wait, every way to run a DAG runs its approved version', asy
     await expect.poll(() => work.read('live'), String(start)).toBe('approved\n'.repeat(notes));
     await expect.poll(() => new Set(work.runStates('live'))).toEqual(new Set(['success']));
   }
-  expect((await editor.get(`${task}/rendered`)).fields.bashCommand).toContain('echo approved');
+  expect((await editor.get(`${task}/rendered`)).options.bashCommand).toContain('echo approved');
   expect((await work.ok('tasks render live note')).stdout).toContain('echo approved');
 });
 

@@ -40,7 +40,7 @@ test('a secret that came through a result stays masked once it has been changed'
   const run = await work.start('relay');
   await work.untilRuns('relay', ['success']);
   await work.admin.ok('PUT /variables/api_token', { value: 'the-second-value' });
-  expect((await work.admin.get(`${run}/tasks/use/rendered`)).fields.bashCommand).toBe('true ***');
+  expect((await work.admin.get(`${run}/tasks/use/rendered`)).options.bashCommand).toBe('true ***');
 });
 
 test("a run by hand at noon does not hide that night's failure, nor does an older rerun", async () => {

@@ -64,7 +64,7 @@ test('from the list to the failure, and through a previewed clear to success', a
     expect.stringContaining('"load" (failed)'),
   ]);
   expect(await get(`${run}/tasks/report/rendered`)).toEqual({
-    fields: { bashCommand: 'echo 7', cwd: '..' },
+    options: { bashCommand: 'echo 7', cwd: '..' },
     scripts: { bashCommand: 'shell' },
   });
   expect(await work.admin.send(`GET ${run}/tasks/report/log`)).toMatchObject(
@@ -167,8 +167,8 @@ test('a task is rendered with another conf, and then run with it', async () => {
   const task = `${run}/tasks/say`;
   const other = { conf: { n: 2 } };
   await work.untilTasks('tuned', ['say:success slow:running']);
-  expect((await post(`${task}/rendered`, other)).fields.bashCommand).toBe('echo 2');
-  expect((await get(`${task}/rendered`)).fields.bashCommand).toBe('echo 1');
+  expect((await post(`${task}/rendered`, other)).options.bashCommand).toBe('echo 2');
+  expect((await get(`${task}/rendered`)).options.bashCommand).toBe('echo 1');
   expect(await work.admin.send(`POST ${task}/run`, other)).toMatchObject(
     refusal(409, /another conf while "slow" is running/),
   );

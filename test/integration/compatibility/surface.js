@@ -13,7 +13,7 @@ import { program } from '../../../dist/src/cli/program.js';
 import { readSettings } from '../../../dist/src/cli/settings.js';
 import { ROUTES } from '../../../dist/src/server/routes/index.js';
 import { Change, ErrorReply, Nothing } from '../../../dist/src/server/schemas/index.js';
-import { airflowNames } from '../../../dist/src/templates/context.js';
+import { airflowNames, LACKING } from '../../../dist/src/templates/context.js';
 import { FILTERS } from '../../../dist/src/templates/filters/index.js';
 import { TESTS } from '../../../dist/src/templates/filters/tests.js';
 import { MACROS } from '../../../dist/src/templates/macros.js';
@@ -139,15 +139,21 @@ export function describeNames() {
   const inProject = (path) => path.replace(process.cwd(), '.');
   const keys = (table) => Object.keys(table).sort();
   return [
-    paragraph('Environment', namesInSource(/\b(HOWDAH|AIRFLOW)_[A-Z_]+/g, ['src', 'operators'])),
+    paragraph(
+      'Environment',
+      namesInSource(/\b(HOWDAH(?!_FAMILY|_REMOTE)|AIRFLOW)_[A-Z_]+/g, ['src', 'operators']),
+    ),
     paragraph('Defaults of settings', [
       `HOWDAH_DAGS = ${inProject(dagFolder)}`,
       `HOWDAH_HOME = ${inProject(home)}`,
       `HOWDAH_LEASE = ${lease / 1000}s`,
       `HOWDAH_LOAD_TIMEOUT = ${loadTimeout / 1000}s`,
     ]),
-    paragraph('Metrics', namesInSource(/(?<=')howdah_\w+/g, ['src/server'])),
-    paragraph('Names in templates', keys(airflowNames({}, {}))),
+    paragraph('Metrics', namesInSource(/(?<=')howdah_(?!session)\w+/g, ['src/server'])),
+    paragraph(
+      'Names in templates',
+      keys(airflowNames({}, {})).filter((name) => !LACKING.includes(name)),
+    ),
     paragraph('Macros', keys(MACROS.members)),
     paragraph('Filters', keys(FILTERS)),
     paragraph('Tests', keys(TESTS)),

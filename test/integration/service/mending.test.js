@@ -66,7 +66,11 @@ describe('tasks clear', () => {
     await ok('dags unpause grouped');
     await untilRuns('grouped', ['success']);
     const cleared = await json(['tasks', 'clear', 'grouped', 'load', '--recursive']);
-    expect(cleared.map(({ taskId }) => taskId).sort()).toEqual(['load.call', 'load.plain', 'work']);
+    expect(cleared.tasks.map(({ taskId }) => taskId).sort()).toEqual([
+      'load.call',
+      'load.plain',
+      'work',
+    ]);
     await untilRuns('grouped', ['success']);
     expect(tries('grouped')).toEqual(['load.call:2 load.plain:2 outside:1']);
     expect(tries('child')).toEqual(['work:2']);

@@ -91,6 +91,7 @@ test('without a service, a backfill runs by itself, and repeats only what it is 
   const again = ['dags', 'backfill', 'd', ...range(1, 3), '--rerun', 'failed'];
   const plan = await work.json([...again, '--dry-run']);
   expect(plan.map(({ action }) => action)).toEqual(['keep', 'repeat', 'create']);
+  expect(plan.map(({ existing }) => existing)).toEqual(['success', 'failed', null]);
   expect(work.runStates('d')).toEqual(['success', 'failed']);
 
   expect(await work.json(again)).toMatchObject([

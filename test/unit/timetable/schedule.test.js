@@ -58,7 +58,7 @@ test.each([
 });
 
 test.each([
-  [null, 'none'],
+  [null, null],
   ['@once', '@once'],
   ['@daily', '@daily'],
   ['0 0 * * MON, WED', '0 0 * * MON,WED'],

@@ -52,7 +52,7 @@ function History({ grid, version, run }: HistoryProps): ReactNode {
     );
   }, [grid.taskIds, version]);
   const present = grid.legend.filter((_, index) =>
-    grid.runs.some(({ states }) => states.includes(String(index))),
+    grid.runs.some(({ states }) => states.includes(index.toString(36))),
   );
   const unseen = selection.run && !grid.runs.some(({ runId }) => runId === run?.runId) && run;
   const button = { size: 'compact-xs', variant: 'subtle', mih: 24 };

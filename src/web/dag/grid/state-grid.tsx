@@ -80,7 +80,7 @@ export function StateGrid({ grid, tasks, selectedRun }: StateGridProps): ReactNo
 
   const places = useMemo(() => new Map(taskIds.map((id, place) => [id, place])), [taskIds]);
   const stateOf = (item: OutlineItem, states: string): TaskState | undefined =>
-    stateOfAll(item.taskIds.map((id) => legend[Number(states[places.get(id) ?? -1])]));
+    stateOfAll(item.taskIds.map((id) => legend[parseInt(states.charAt(places.get(id) ?? -1), 36)]));
   const choose = useCallback((run: string, task?: string) => select({ run, task }), [select]);
 
   function onKeyDown(event: KeyboardEvent): void {

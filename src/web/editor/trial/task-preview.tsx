@@ -13,8 +13,8 @@ import { useTrialWords } from './words.ts';
 /** A task's options with their templates filled in, or why they cannot be. */
 export function Rendering({ task }: { task: Preview['tasks'][number] }): ReactNode {
   const t = useTrialWords();
-  const { fields, scripts, error, standIns } = task;
-  const all = Object.entries(fields).map(([name, value]) => ({
+  const { options, scripts, error, standIns } = task;
+  const all = Object.entries(options).map(([name, value]) => ({
     label: labelOf(name),
     text: textOf(value),
     language: typeof value === 'string' ? scripts[name] : undefined,
