@@ -44,8 +44,9 @@ export async function saveBundle(tx: Db, bundle: Bundle, now: number): Promise<s
   return hash;
 }
 
-// A hash names the same spec for ever, in any database, so this never goes stale.
-const graphs = new QuickLRU<string, Graph>({ maxSize: 1000 });
+// A hash names the same spec for ever, in any database, so this never goes stale. The age is for
+// memory's sake: each edit of a DAG leaves a version behind.
+const graphs = new QuickLRU<string, Graph>({ maxSize: 1000, maxAge: 120_000 });
 
 export async function readGraph(db: Db, hash: string): Promise<Graph> {
   let graph = graphs.get(hash);
@@ -56,8 +57,10 @@ export async function readGraph(db: Db, hash: string): Promise<Graph> {
       .where('hash', '=', hash)
       .executeTakeFirstOrThrow();
     graph = new Graph(JSON.parse(spec) as DagSpec);
-    graphs.set(hash, graph);
+    // Only a visit makes the cache let go of what has expired.
+    Array.from(graphs.keys());
   }
+  graphs.set(hash, graph);
   return graph;
 }
 

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { execa } from 'execa';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { readVerifiedFiles, saveBundle } from '../../dist/src/store/bundles.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { readGraph, readVerifiedFiles, saveBundle } from '../../dist/src/store/bundles.js';
 import { readLog, saveLogChunks } from '../../dist/src/store/logs.js';
 import { openStore } from '../../dist/src/store/open.js';
 import { listPools, savePool } from '../../dist/src/store/pools.js';
@@ -148,4 +148,21 @@ test('a log may hold a NUL, a chunk may come twice, and a backup has both', asyn
   let log = '';
   for await (const { text } of readLog(copy.db, id)) log += text;
   expect(log).toMatch(/\na.b\n.*Succeeded\.\nonce, and more$/s);
+});
+
+test('a version stays in memory only while it is being read', async () => {
+  const store = await open(emptyHome());
+  const save = (dagId) => {
+    const bundle = { spec: { dagId, tasks: [] }, entry: '/d.ts', files: new Map() };
+    return store.write((tx, now) => saveBundle(tx, bundle, now));
+  };
+  const [busy, idle] = [await save('busy'), await save('idle')];
+  const first = { busy: await readGraph(store.db, busy), idle: await readGraph(store.db, idle) };
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() });
+  onTestFinished(() => vi.useRealTimers());
+  for (let minute = 0; minute < 5; minute += 1) {
+    vi.advanceTimersByTime(60_000);
+    expect(await readGraph(store.db, busy)).toBe(first.busy);
+  }
+  expect(await readGraph(store.db, idle)).not.toBe(first.idle);
 });
