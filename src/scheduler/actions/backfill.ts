@@ -43,14 +43,11 @@ export interface BackfillStep {
   existing: RunRow | undefined;
 }
 
-export function viewStep({
-  interval,
-  action,
-  existing,
-}: BackfillStep): PlannedRun & {
-  action: BackfillStep['action'];
+interface StepView extends PlannedRun, Pick<BackfillStep, 'action'> {
   existing: RunRow['state'] | null;
-} {
+}
+
+export function viewStep({ interval, action, existing }: BackfillStep): StepView {
   return { ...plannedRun(interval), action, existing: existing?.state ?? null };
 }
 
