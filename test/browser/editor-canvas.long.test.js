@@ -105,6 +105,30 @@ test('tasks are dragged in, found, grouped, duplicated, copied to another DAG an
   expect((await editor.exported()).text).toContain('echo rows # Only a sample.');
 });
 
+test('keys group, duplicate and cut, and the form moves a task into a group', async () => {
+  const editor = await edit('shortcuts', { permissions: ['clipboard-read', 'clipboard-write'] });
+  const { keyboard } = editor.page;
+  await editor.select('extract');
+  await keyboard.press('ControlOrMeta+g');
+  await editor.field('Group name').fill('ingest');
+  await editor.select('load');
+  await editor.field('In the group').selectOption('ingest');
+  await editor.select('report');
+  await keyboard.press('ControlOrMeta+d');
+  await editor.items().toEqual(['extract', 'ingest', 'load', 'report', 'report_2']);
+  await editor.select('report');
+  await keyboard.press('ControlOrMeta+x');
+  await editor.items().toEqual(['extract', 'ingest', 'load', 'report_2']);
+  await keyboard.press('ControlOrMeta+v');
+  await editor.items().toContain('report');
+
+  expect((await dataOf(editor)).tasks).toMatchObject([
+    { groupId: 'ingest', tasks: [{ taskId: 'extract' }, { taskId: 'load' }] },
+    { taskId: 'report_2' },
+    { taskId: 'report' },
+  ]);
+});
+
 test('a task is added, named, filled in, linked and saved by keyboard alone', async () => {
   const editor = await edit('keys');
   const { keyboard } = editor.page;

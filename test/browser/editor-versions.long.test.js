@@ -163,6 +163,13 @@ test('with review on, a change is rejected, mended, and approved by someone else
   await admin.shows('echo swapped');
   await admin.confirm('Approve');
   await ben.shows('Version 4 in service');
+
+  await setCommand(ben, 'load', 'echo hasty');
+  await ben.confirm('Submit for review');
+  await ben.view('Review');
+  await ben.confirm('Withdraw');
+  await admin.shows('ben withdrew version 5');
+  await expect.poll(() => admin.button('Approve').count()).toBe(0);
 });
 
 test('a file is imported as Windows saves it, and exported as YAML and TypeScript', async () => {

@@ -246,3 +246,16 @@ test('text past the limits is refused, and the next is examined as ever', async 
   expect((await preview(hive(endless))).tasks[0].error).toContain('steps');
   expect((await check(hive('select 1'))).problems).toEqual([]);
 });
+
+test('a user with 8 checks waiting is refused more, until they are done', async () => {
+  const tasks = Array.from({ length: 500 }, (_, at) => [`t${at}`, 'true']);
+  const text = bashDag('d', Object.fromEntries(tasks));
+  const send = () => work.admin.send('POST /drafts/d/check', { text });
+  const replies = await Promise.all(Array.from({ length: 40 }, send));
+
+  expect(replies.filter(({ status }) => status === 200).length).toBeGreaterThanOrEqual(8);
+  expect(replies.find(({ status }) => status !== 200)).toMatchObject(
+    refusal(429, '8 of your DAGs'),
+  );
+  expect((await send()).status).toBe(200);
+});
