@@ -142,15 +142,15 @@ async function connected(request: ClientRequest): Promise<void> {
   if (socket.connecting) await once(socket, 'connect');
 }
 
-/** Resolves once there is room for more, or the request has closed. */
+/** Resolves once the chunk has left its buffer, or the request has closed. */
 async function flushed(request: ClientRequest, chunk: Buffer): Promise<void> {
-  if (request.destroyed || request.write(chunk)) return;
+  if (request.destroyed) return;
   await new Promise<void>((resolve) => {
     const done = (): void => {
-      request.off('drain', done).off('close', done);
+      request.off('close', done);
       resolve();
     };
-    request.on('drain', done).on('close', done);
+    request.on('close', done).write(chunk, done);
   });
 }
 

@@ -1,12 +1,14 @@
-import { createReadStream } from 'node:fs';
-import { access, constants, stat } from 'node:fs/promises';
+import { access, constants, open, stat } from 'node:fs/promises';
 import { messageOf } from '../../core/errors.ts';
 import { codeOf } from '../network-faults.ts';
 import type { WebHdfs } from './client.ts';
 
+const CHUNK_BYTES = 1024 * 1024;
+
 export interface Source {
   /** Known only for bytes that can be read again from the start, for another try. */
   size: number | undefined;
+  /** A chunk may be overwritten once the next is asked for. */
   open(): AsyncIterable<Buffer> | Iterable<Buffer>;
 }
 
@@ -44,16 +46,27 @@ export async function fileSource(path: string): Promise<Source> {
   return { size, open: () => readExactly(path, size) };
 }
 
-/** The last chunk is held back until the size is confirmed, so a changed file never completes. */
+/**
+ * The last chunk is held back until the size is confirmed, so a changed file never completes. Two
+ * buffers take turns, since fresh ones cost a third of an upload's processor time.
+ */
 async function* readExactly(path: string, size: number): AsyncGenerator<Buffer> {
-  const chunks = createReadStream(path, { end: size, highWaterMark: 1024 * 1024 });
+  const length = Math.min(size + 1, CHUNK_BYTES);
+  let [next, other] = [Buffer.alloc(length), Buffer.alloc(length)];
   let read = 0;
   let held: Buffer | undefined;
-  for await (const chunk of chunks as AsyncIterable<Buffer>) {
-    read += chunk.length;
-    if (read > size) break;
-    if (held) yield held;
-    held = chunk;
+  const file = await open(path);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(next);
+      read += bytesRead;
+      if (bytesRead === 0 || read > size) break;
+      if (held) yield held;
+      held = next.subarray(0, bytesRead);
+      [next, other] = [other, next];
+    }
+  } finally {
+    await file.close();
   }
   if (read !== size) throw new Error(`${path} changed size while it was being read`);
   if (held) yield held;
