@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { within } from '../../core/abort.ts';
 import { isPublished } from '../../core/editor-file.ts';
 import type { Health } from '../../server/backend.ts';
@@ -54,6 +55,9 @@ export class Service {
       drainTimeout,
       awaitSpark = false,
     } = this.options;
+    // On a large machine V8 lets the heap reach four times what is live. A tighter bound than this
+    // has it collect all through a download.
+    setFlagsFromString('--heap-growing-percent=150');
     const first = AbortSignal.any([this.signals.first, this.#dismissed.signal]);
     while (!first.aborted) {
       this.#tenure = new Tenure(this.home, {
