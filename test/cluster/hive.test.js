@@ -22,8 +22,11 @@ const spark = {
   product: 'Spark SQL',
   isRunning(taskLog) {
     const id = [...taskLog.matchAll(/Running query with (\S+)/g)].at(-1)?.[1];
-    const ended = new RegExp(`cancelled.* job group ${id}`);
-    return taskLog.includes('Starting job') && !ended.test(readFileSync(service.logFile, 'utf8'));
+    const [, since = ''] = readFileSync(service.logFile, 'utf8').split(`Running query with ${id}`);
+    // Two of Spark's threads race to cancel a job, and only one of them names the query.
+    const job = /Got job (\d+)/.exec(since)?.[1];
+    const hasStarted = taskLog.includes('Starting job') && job !== undefined;
+    return hasStarted && !since.includes(`Job ${job} cancelled`);
   },
 };
 
