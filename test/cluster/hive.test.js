@@ -21,12 +21,13 @@ const spark = {
   secured: hostOf({ env }),
   product: 'Spark SQL',
   isRunning(taskLog) {
-    const id = [...taskLog.matchAll(/Running query with (\S+)/g)].at(-1)?.[1];
-    const [, since = ''] = readFileSync(service.logFile, 'utf8').split(`Running query with ${id}`);
+    if (!taskLog.includes('Starting job')) return false;
+    const [line] = [...taskLog.matchAll(/Running query with \S+/g)].at(-1);
+    const [, since = ''] = readFileSync(service.logFile, 'utf8').split(line);
     // Two of Spark's threads race to cancel a job, and only one of them names the query.
     const job = /Got job (\d+)/.exec(since)?.[1];
-    const hasStarted = taskLog.includes('Starting job') && job !== undefined;
-    return hasStarted && !since.includes(`Job ${job} cancelled`);
+    if (job === undefined) throw new Error(`The server's log has no job after "${line}".`);
+    return !since.includes(`Job ${job} cancelled`);
   },
 };
 
