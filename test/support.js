@@ -1,10 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { databaseOf } from './databases.js';
-import { CLI } from './paths.js';
+import { CLI, ROOT } from './paths.js';
 
 export { CLI, ROOT } from './paths.js';
 
@@ -17,6 +17,12 @@ export const cleanEnv = Object.fromEntries(
     ([name]) => !/^(HOWDAH_|AIRFLOW_|NODE_EXTRA_CA_CERTS$)/.test(name),
   ),
 );
+
+/** Lets tools other than the `howdah` command find the package from `dir`. */
+export function linkHowdah(dir) {
+  mkdirSync(join(dir, 'node_modules'));
+  symlinkSync(ROOT, join(dir, 'node_modules/howdah'));
+}
 
 /** A user's project in a temporary folder, with its own home. It is removed when the test ends. */
 export function project(files = {}, projectEnv = {}, onFinished = onTestFinished) {

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { dagFile, project, ROOT } from '../support.js';
+import { dagFile, linkHowdah, project, ROOT } from '../support.js';
 
 const empty = (options) => `new EmptyOperator({ dag, taskId: 'a', ${options} });`;
 const ABC = `const [a, b, c] = [...'abc'].map((taskId) => new EmptyOperator({ dag, taskId }));`;
@@ -188,8 +188,7 @@ export default dag;`;
 
 test("the package's types accept a sound DAG and catch its slips", async () => {
   const { dir } = project({ 'orders.mts': TYPED });
-  mkdirSync(join(dir, 'node_modules'));
-  symlinkSync(ROOT, join(dir, 'node_modules/howdah'));
+  linkHowdah(dir);
   const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'orders.mts'];
   const tsc = await execa(join(ROOT, 'node_modules/.bin/tsc'), flags, { cwd: dir, reject: false });
   expect(tsc).toMatchObject({ stdout: '', exitCode: 0 });

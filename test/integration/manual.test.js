@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import * as howdah from 'howdah';
@@ -7,7 +7,7 @@ import * as sensors from 'howdah/sensors';
 import { loadDags, renderTask } from 'howdah/testing';
 import { expect, test } from 'vitest';
 import { commandsIn, exampleFiles, examples, nodesOf, PAGES } from '../manual.js';
-import { project, ROOT } from '../support.js';
+import { linkHowdah, project, ROOT } from '../support.js';
 import { typeErrors } from '../type-check.js';
 
 const ENTRY_POINTS = { howdah, 'howdah/operators': operators, 'howdah/sensors': sensors };
@@ -52,8 +52,7 @@ test("the manual's TypeScript type-checks, and a wrong option does not", async (
     }
   }
   const { dir } = project(modules);
-  mkdirSync(join(dir, 'node_modules'));
-  symlinkSync(ROOT, join(dir, 'node_modules/howdah'));
+  linkHowdah(dir);
   symlinkSync(join(ROOT, 'node_modules/@types'), join(dir, 'node_modules/@types'));
 
   expect(Object.keys(modules).length).toBeGreaterThan(20);
@@ -66,8 +65,7 @@ test("the test kit's example passes on the example DAGs", async () => {
   const [example] = await examples('docs/testing.md', 'Testing DAGs');
   const { dir } = project({ 'dags.test.mjs': example });
   cpSync(join(ROOT, 'dags'), join(dir, 'dags'), { recursive: true });
-  mkdirSync(join(dir, 'node_modules'));
-  symlinkSync(ROOT, join(dir, 'node_modules/howdah'));
+  linkHowdah(dir);
 
   const { stdout } = await execa('node', ['--test', '--test-reporter=tap'], { cwd: dir });
   expect(stdout).toContain('# pass 4');
