@@ -1,11 +1,11 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import { parseDuration } from '../core/duration.ts';
+import { DAY, parseDuration } from '../core/duration.ts';
 import { IDENTIFIER, IDENTIFIER_RULE } from '../core/identifier.ts';
 
 const DURATION_FORMS = "Write seconds, '90s', '5m' or '3d'";
 /** Far longer ones lead to instants that no date can hold. */
-const MAX_DURATION_MS = 36_500 * 86_400_000;
+const MAX_DURATION_MS = 36_500 * DAY;
 
 /** Seconds as a number, or text such as `'5m'`. The operator gets milliseconds. */
 export const duration = z

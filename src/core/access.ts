@@ -1,3 +1,7 @@
+import { DAY } from './duration.ts';
+
+export const LONGEST_TOKEN_MS = 3650 * DAY;
+
 /** Each role may do all that those before it may. */
 export const USER_ROLES = ['viewer', 'operator', 'editor', 'approver', 'admin'] as const;
 export type UserRole = (typeof USER_ROLES)[number];

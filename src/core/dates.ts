@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
+import { DAY } from './duration.ts';
 import { UsageError } from './errors.ts';
-import { DAY, wallClock } from './wall-clock.ts';
+import { wallClock } from './wall-clock.ts';
 
 const DATE = /(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d))/;
 const TIME = /(\d\d|\d(?=:))(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?/;

@@ -1,7 +1,6 @@
 import { Info } from 'luxon';
+import { DAY } from './duration.ts';
 import { UsageError } from './errors.ts';
-
-export const DAY = 86_400_000;
 
 /**
  * Converts between instants and what the clocks of one zone show. A wall time is written as the

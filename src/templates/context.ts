@@ -1,3 +1,4 @@
+import { DAY } from '../core/duration.ts';
 import { Timezone } from './dates/datetime.ts';
 import { Pendulum } from './dates/pendulum.ts';
 import { Zone } from './dates/zone.ts';
@@ -100,8 +101,8 @@ function dateNames(scope: TemplateScope): Names {
     ...printed('local_', local, ['ds', 'ds_nodash', 'ts']),
     ...printed('prev_', previous),
     ...printed('next_', next),
-    ...printed('yesterday_', () => at(scope.logicalDate - 86_400_000)),
-    ...printed('tomorrow_', () => at(scope.logicalDate + 86_400_000)),
+    ...printed('yesterday_', () => at(scope.logicalDate - DAY)),
+    ...printed('tomorrow_', () => at(scope.logicalDate + DAY)),
     prev_execution_date: previous,
     next_execution_date: next,
   };

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { DAY } from '../../core/duration.ts';
 import { dryRunFlag, durationFlag, jsonFlag } from '../flags.ts';
 import { lazily } from '../lazily.ts';
 
@@ -16,7 +17,7 @@ function ownerFlag(text: string): string {
 
 function periodFlag(text: string): number {
   const millis = durationFlag(text);
-  if (millis > 0 && millis <= 86_400_000) return millis;
+  if (millis > 0 && millis <= DAY) return millis;
   throw new InvalidArgumentError('Give more than nothing, and a day at most.');
 }
 

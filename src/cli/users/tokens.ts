@@ -1,4 +1,5 @@
-import { DAY } from '../../core/wall-clock.ts';
+import { LONGEST_TOKEN_MS } from '../../core/access.ts';
+import { DAY } from '../../core/duration.ts';
 import { UsageError } from '../../core/errors.ts';
 import { issueToken, revokeToken, tokenDeed, viewToken } from '../../server/accounts/tokens.ts';
 import { readUser } from '../../server/accounts/users.ts';
@@ -30,8 +31,8 @@ export async function add(
   name: string,
   { json, expiresIn }: Options & { expiresIn?: number },
 ): Promise<void> {
-  if (expiresIn !== undefined && (expiresIn === 0 || expiresIn > 3650 * DAY)) {
-    throw new UsageError('--expires-in is above 0, and 3650d at most.');
+  if (expiresIn !== undefined && (expiresIn === 0 || expiresIn > LONGEST_TOKEN_MS)) {
+    throw new UsageError(`--expires-in is above 0, and ${LONGEST_TOKEN_MS / DAY}d at most.`);
   }
   const issued = await withHome((home) =>
     audited<IssuedToken>(

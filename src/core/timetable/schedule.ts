@@ -1,6 +1,5 @@
-import { type Duration, formatDuration, mayMeanMonths, parseDuration } from '../duration.ts';
+import { DAY, type Duration, formatDuration, mayMeanMonths, parseDuration } from '../duration.ts';
 import { UsageError } from '../errors.ts';
-import { DAY } from '../wall-clock.ts';
 import { compileCron } from './cron.ts';
 import { tidyCron } from './cron-syntax.ts';
 

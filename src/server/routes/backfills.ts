@@ -1,6 +1,5 @@
 import {
   backfillDetails,
-  type BackfillStep,
   cancelBackfill,
   planBackfill,
   requestBackfill,
@@ -14,10 +13,6 @@ import { route } from '../route.ts';
 import { Backfill, BackfillPlan, BackfillRange, CancelledRuns } from '../schemas/index.ts';
 import { briefOf } from '../views/last-runs.ts';
 
-function viewPlan(steps: BackfillStep[]): BackfillPlan {
-  return { steps: steps.map(viewStep) };
-}
-
 export const backfillRoutes = [
   route({
     id: 'backfill.start',
@@ -28,13 +23,13 @@ export const backfillRoutes = [
     returns: BackfillPlan,
     async handle({ db, params, body: { dryRun, ...range }, now, change }) {
       const request = await requestBackfill({ ...range, version: await servedDagAt(db, params) });
-      if (dryRun) return viewPlan(await planBackfill(db, request, now));
+      if (dryRun) return { steps: (await planBackfill(db, request, now)).map(viewStep) };
       await requirePools(db, request.version.graph.dag.tasks);
       const { steps } = await change(
         (tx, at) => startBackfill(tx, { ...request, owner: null }, at),
         () => ({ details: backfillDetails(request) }),
       );
-      return viewPlan(steps);
+      return { steps: steps.map(viewStep) };
     },
   }),
   route({

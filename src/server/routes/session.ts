@@ -1,8 +1,8 @@
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import { rolesOf } from '../../core/access.ts';
+import { DAY } from '../../core/duration.ts';
 import { UsageError } from '../../core/errors.ts';
 import { version } from '../../core/version.ts';
-import { DAY } from '../../core/wall-clock.ts';
 import { addAuditEntry } from '../../store/audit.ts';
 import {
   deleteCredential,

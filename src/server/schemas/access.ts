@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { GRANT_ROLES } from '../../core/access.ts';
+import { GRANT_ROLES, LONGEST_TOKEN_MS } from '../../core/access.ts';
+import { SECOND } from '../../core/duration.ts';
 import { AnyObject, Instant, Name, Paging, Role, SearchText } from './basics.ts';
 
 export const Grant = z.strictObject({
@@ -80,15 +81,13 @@ export const TokenQuery = Paging.extend({
   username: Name.optional().describe('An admin sees the tokens of every user, or of this one.'),
 });
 
-const TEN_YEARS = 3650 * 24 * 3600;
-
 export const NewToken = z.strictObject({
   name: Name.describe('What it is for.'),
   expiresIn: z
     .number()
     .int()
     .min(1)
-    .max(TEN_YEARS)
+    .max(LONGEST_TOKEN_MS / SECOND)
     .nullable()
     .default(null)
     .describe('In seconds.'),

@@ -18,7 +18,9 @@ const Seconds = z.number().describe('In seconds.');
 export const Dag = z
   .object({
     dagId: z.string(),
-    file: z.string().describe('Its path in the DAG folder, or "(editor)".'),
+    file: z
+      .string()
+      .describe('Its path in the DAG folder, its absolute path if outside it, or "(editor)".'),
     description: z.string(),
     tags: z.array(z.string()),
     owners: z.array(z.string()),

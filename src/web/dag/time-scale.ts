@@ -1,4 +1,5 @@
-const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+import { DAY, HOUR, MINUTE, SECOND } from '../../core/duration.ts';
+
 const ROUND_STEPS = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
   ...[1, 2, 5, 10, 15, 30].map((count) => count * SECOND),

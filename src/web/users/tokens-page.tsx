@@ -2,6 +2,7 @@ import { Code, NativeSelect, Text, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { IconKey, IconTrash } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { DAY, SECOND } from '../../core/duration.ts';
 import type { Token } from '../../server/schemas/index.ts';
 import { useActsAs, useSession } from '../access/session.ts';
 import { call, serverUrl } from '../api/client.ts';
@@ -28,7 +29,7 @@ function TokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [username, setUsername] = useInputState(useSession().user.username);
   const users = useApi('GET /users', { query: { limit: 1000 } }, { enabled: isAdmin }).data;
   const request = useChange(() => {
-    const expiresIn = days ? Number(days) * 24 * 3600 : null;
+    const expiresIn = days ? (Number(days) * DAY) / SECOND : null;
     const body = { name: name.trim(), expiresIn, username };
     return call('POST /tokens', { body });
   });

@@ -2,7 +2,7 @@ import { Switch } from '@mantine/core';
 import { IconTimeline } from '@tabler/icons-react';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useEffect, useMemo, useRef } from 'react';
-import { formatDuration } from '../../../core/duration.ts';
+import { DAY, formatDuration } from '../../../core/duration.ts';
 import type { DagVersion, Run, RunAttempt } from '../../../server/schemas/index.ts';
 import { useApi } from '../../api/queries.ts';
 import { Empty, Loaded } from '../../parts/placeholders.tsx';
@@ -22,7 +22,6 @@ import classes from './gantt.module.css';
 
 const ROW = 28;
 const HEAD = 44;
-const DAY = 86_400_000;
 
 export function GanttView({ dag, run, version }: Subject): ReactNode {
   return run ? <RunGantt run={run} version={version} /> : <NoRuns dag={dag} />;
