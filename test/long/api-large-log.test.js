@@ -15,7 +15,7 @@ test('a log that is larger than the heap is read, searched and downloaded', asyn
   const { text } = await admin.send(`GET ${log}/download`);
   expect(text.length).toBeGreaterThan(50_000_000);
   expect((await admin.get(log)).text).toBe(text.slice(-100_000));
-  const { matches, more } = await admin.get(`${log}/search?q=777.`);
-  expect([matches.length, more]).toEqual([1000, false]);
+  const { matches, hasMore } = await admin.get(`${log}/search?q=777.`);
+  expect([matches.length, hasMore]).toEqual([1000, false]);
   expect(matches.at(-1).at).toBe(text.lastIndexOf('777.'));
 });
