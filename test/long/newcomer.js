@@ -34,7 +34,9 @@ export function newcomer() {
     env.npm_config_registry = (await execa('npm', ['config', 'get', 'registry'])).stdout;
     await execa('git', ['clone', ROOT, clone]);
     if (existsSync(cacheFolder())) {
-      cpSync(cacheFolder(), join(home, '.cache/howdah'), { recursive: true });
+      // The Docker tests keep their images there too, with device files.
+      const filter = (path) => !path.startsWith(join(cacheFolder(), 'docker-'));
+      cpSync(cacheFolder(), join(home, '.cache/howdah'), { recursive: true, filter });
     }
     chmodSync(home, 0o755);
     if (account.uid) await execa('chown', ['-R', `${NOBODY}:${NOBODY}`, home]);
