@@ -6,6 +6,7 @@ import { ROOT } from './paths.js';
 /** Every page of the manual, by its path in the clone. */
 export const PAGES = [
   'README.md',
+  'CHANGELOG.md',
   ...readdirSync(join(ROOT, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
