@@ -22,3 +22,9 @@ export function shellExports(variables: Record<string, string>): string {
     .map(([name, value]) => `export ${name}=${shellQuote(value)}`)
     .join('\n');
 }
+
+/** The settings that make these users Hadoop's proxy users. */
+export function mayActForAnyone(...users: string[]): Properties {
+  const names = users.flatMap((user) => [`${user}.hosts`, `${user}.users`]);
+  return Object.fromEntries(names.map((name) => [`hadoop.proxyuser.${name}`, '*']));
+}

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { securing } from '../kerberos/settings.ts';
 import { LOOPBACK } from '../ports.ts';
 import { sandboxUser, type Site } from '../site.ts';
-import type { Properties } from './formats.ts';
+import { mayActForAnyone, type Properties } from './formats.ts';
 
 /** The metastore keeps whole URIs. With a logical name in them, tables outlive a change of port. */
 const NAMESERVICE = 'sandbox';
@@ -16,8 +16,9 @@ export function coreSite(site: Site): Properties {
     'hadoop.tmp.dir': join(layout.tmp, 'hadoop'),
     // An HTTP request that names no user acts as the sandbox's owner.
     'hadoop.http.staticuser.user': user,
-    [`hadoop.proxyuser.${user}.hosts`]: '*',
-    [`hadoop.proxyuser.${user}.users`]: '*',
+    ...mayActForAnyone(user, 'hive'),
+    // In minutes. With a trash, a delete behaves as it does on most clusters.
+    'fs.trash.interval': 60,
     // Logins need no account on this machine, and the customary administrators are superusers.
     'hadoop.security.group.mapping': 'org.apache.hadoop.security.NullGroupsMapping',
     'hadoop.user.group.static.mapping.overrides': 'hdfs=supergroup;hadoop=supergroup',

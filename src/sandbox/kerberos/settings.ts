@@ -1,4 +1,4 @@
-import type { Properties } from '../config/formats.ts';
+import { mayActForAnyone, type Properties } from '../config/formats.ts';
 import type { Layout } from '../layout.ts';
 import { isKerberized } from '../ports.ts';
 import type { Site } from '../site.ts';
@@ -24,12 +24,7 @@ function secureSettings(layout: Layout): Record<Part, Properties> {
       'hadoop.security.authentication': 'kerberos',
       'hadoop.user.group.static.mapping.overrides': `hive=supergroup;${OWNER}=supergroup`,
       'hadoop.security.auth_to_local': 'DEFAULT',
-      ...Object.fromEntries(
-        [OWNER, 'hive'].flatMap((user) => [
-          [`hadoop.proxyuser.${user}.hosts`, '*'] as const,
-          [`hadoop.proxyuser.${user}.users`, '*'] as const,
-        ]),
-      ),
+      ...mayActForAnyone(OWNER),
       'hadoop.http.filter.initializers':
         'org.apache.hadoop.security.AuthenticationFilterInitializer',
       'hadoop.http.authentication.type': 'kerberos',
