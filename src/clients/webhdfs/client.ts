@@ -1,12 +1,14 @@
 import { posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import type { Connection } from '../../core/connections/connection.ts';
 import { NoRetryError } from '../../core/errors.ts';
+import { ClusterNames } from './cluster-names.ts';
 import { Http } from './http.ts';
-import { resolvePath } from './paths.ts';
+import { authorityOf, hasForeignScheme, resolvePath } from './paths.ts';
 import { RemoteError, type Reply, UnavailableError } from './reply.ts';
 import { webHdfsSettings } from './settings.ts';
 import type { Source } from './sources.ts';
-import { Transport } from './transport.ts';
+import { type Operation, type Query, Transport } from './transport.ts';
 
 export interface Entry {
   path: string;
@@ -20,11 +22,17 @@ export interface Entry {
   blockSize: number;
   /** The permission bits. */
   mode: number;
+  owner: string;
+  group: string;
+  hasAcl: boolean;
 }
 
 interface FileStatus {
   /** In octal. */
   permission: string;
+  owner: string;
+  group: string;
+  aclBit?: boolean;
   pathSuffix: string;
   type: string;
   length: number;
@@ -43,7 +51,7 @@ interface ClientOptions {
   env?: NodeJS.ProcessEnv;
   /** Whether to wait, for a while, when HDFS says that it is not ready. Default: true. */
   waits?: boolean;
-  /** Is told of such a wait. */
+  /** Is told of such a wait, and of a cluster's name that could not be checked. */
   log?: (message: string) => void;
 }
 
@@ -63,7 +71,10 @@ export async function withWebHdfs<T>(
     const user =
       settings.proxyUser ??
       (settings.kerberos ? await userOfTicket(transport, signal) : settings.user);
-    return await use(new WebHdfs(transport, user, signal));
+    const names = new ClusterNames(transport, log);
+    const result = await use(new WebHdfs(transport, names, user, signal));
+    await names.checkAssumed(signal);
+    return result;
   } finally {
     http.close();
   }
@@ -82,11 +93,18 @@ async function userOfTicket(transport: Transport, signal?: AbortSignal): Promise
 /** The file operations of WebHDFS. They take absolute paths, such as `resolve` gives. */
 export class WebHdfs {
   readonly #transport: Transport;
+  readonly #names: ClusterNames;
   readonly #signal: AbortSignal | undefined;
   /** Whose permissions apply. */
   readonly user: string;
 
-  constructor(transport: Transport, user: string, signal: AbortSignal | undefined) {
+  constructor(
+    transport: Transport,
+    names: ClusterNames,
+    user: string,
+    signal: AbortSignal | undefined,
+  ) {
+    this.#names = names;
     this.#transport = transport;
     this.#signal = signal;
     this.user = user;
@@ -98,11 +116,26 @@ export class WebHdfs {
 
   /** The same client under another signal, to clean up after the first has aborted. */
   withSignal(signal: AbortSignal): WebHdfs {
-    return new WebHdfs(this.#transport, this.user, signal);
+    return new WebHdfs(this.#transport, this.#names, this.user, signal);
   }
 
+  /**
+   * The absolute path that a user's text means. Only the server can tell whether a URI names another
+   * cluster, so then it is the next request, and every later one, that fails before it is sent.
+   */
   resolve(text: string): string {
-    return resolvePath(text, `/user/${this.user}`);
+    const path = resolvePath(text, `/user/${this.user}`);
+    const authority = authorityOf(text);
+    if (authority) this.#names.assume(authority, text);
+    return path;
+  }
+
+  /** The path of a URI that lies on this cluster. Undefined for any other. */
+  async ownPath(uri: string): Promise<string | undefined> {
+    const authority = authorityOf(uri);
+    if (hasForeignScheme(uri)) return undefined;
+    if (authority && !(await this.#names.includes(authority, this.#signal))) return undefined;
+    return this.resolve(uri);
   }
 
   /** Undefined only when a NameNode says that the path does not exist. */
@@ -162,12 +195,8 @@ export class WebHdfs {
     let offset = 0;
     for (let start = -1; start < offset;) {
       start = offset;
-      const query = { op: 'OPEN', offset: String(offset) };
       try {
-        for await (const chunk of this.#transport.download(
-          { method: 'GET', path, query },
-          this.#signal,
-        )) {
+        for await (const chunk of this.#open(path, offset)) {
           if ((offset += chunk.length) > length) throw changed();
           yield chunk;
         }
@@ -183,9 +212,16 @@ export class WebHdfs {
     if (offset < length) throw new Error(`HDFS gave ${offset} of the ${length} bytes of ${path}.`);
   }
 
+  /** Up to `length` bytes, in one request. It does not check that the file is closed or unchanged. */
+  async readRange(file: Entry, offset: number, length: number): Promise<Buffer> {
+    if (length <= 0 || offset >= file.length) return Buffer.alloc(0);
+    return buffer(this.#open(file.path, offset, Math.min(length, file.length - offset)));
+  }
+
   /** Makes missing parent folders, replaces any file of that name, and checks the length. Not atomic. */
-  async create(path: string, source: Source): Promise<Entry> {
-    const query = { op: 'CREATE', overwrite: 'true' };
+  async create(path: string, source: Source, { mode }: { mode?: number } = {}): Promise<Entry> {
+    const query = { op: 'CREATE', overwrite: 'true', permission: mode?.toString(8) };
+    await this.#names.checkAssumed(this.#signal);
     const sent = await this.#transport.upload({ method: 'PUT', path, query }, source, this.#signal);
     const written = await this.status(path);
     if (written?.length === sent) return written;
@@ -207,10 +243,7 @@ export class WebHdfs {
     // Without `renameoptions`, a destination that is a folder would swallow the file.
     const query = { op: 'RENAME', destination, renameoptions: overwrite ? 'OVERWRITE' : 'NONE' };
     const tryToRename = (): Promise<boolean> =>
-      this.#transport.request(
-        { method: 'PUT', path, query, answer: ({ json }) => json.boolean !== false },
-        this.#signal,
-      );
+      this.#request({ method: 'PUT', path, query }, ({ json }) => json.boolean !== false);
     if (await tryToRename()) return;
     // HttpFS ignores `renameoptions`, so there a file is replaced in two steps.
     if (
@@ -231,14 +264,56 @@ export class WebHdfs {
     return this.#change('DELETE', path, { op: 'DELETE', recursive: String(recursive) });
   }
 
-  #change(
-    method: 'PUT' | 'DELETE',
-    path: string,
-    query: { op: string } & Record<string, string | undefined>,
-  ): Promise<boolean> {
-    return this.#transport.request(
-      { method, path, query, answer: ({ json }) => json.boolean as boolean | undefined },
-      this.#signal,
+  /** The entries of an ACL that the mode does not hold, such as `user:hive:r-x`. */
+  async acl(path: string): Promise<string[]> {
+    const acl = await this.#get<{ entries: string[] }>(path, { op: 'GETACLSTATUS' }, 'AclStatus');
+    if (!acl) throw new Error(`${path} does not exist in HDFS.`);
+    return acl.entries;
+  }
+
+  /** Adds or changes entries, as `hdfs dfs -setfacl -m` does. Unless given, the mask is computed anew. */
+  addAcl(path: string, aclSpec: string): Promise<void> {
+    return this.#set(path, { op: 'MODIFYACLENTRIES', aclspec: aclSpec });
+  }
+
+  setAcl(path: string, aclSpec: string): Promise<void> {
+    return this.#set(path, { op: 'SETACL', aclspec: aclSpec });
+  }
+
+  removeDefaultAcl(path: string): Promise<void> {
+    return this.#set(path, { op: 'REMOVEDEFAULTACL' });
+  }
+
+  setMode(path: string, mode: number): Promise<void> {
+    return this.#set(path, { op: 'SETPERMISSION', permission: mode.toString(8) });
+  }
+
+  setOwner(path: string, to: { owner: string } | { group: string }): Promise<void> {
+    return this.#set(path, { op: 'SETOWNER', ...to });
+  }
+
+  async *#open(path: string, offset: number, length?: number): AsyncGenerator<Buffer> {
+    const query = { op: 'OPEN', offset: String(offset), length: length?.toString() };
+    await this.#names.checkAssumed(this.#signal);
+    yield* this.#transport.download({ method: 'GET', path, query }, this.#signal);
+  }
+
+  async #request<Answer>(
+    operation: Operation,
+    answer: (reply: Reply) => Answer | undefined,
+  ): Promise<Answer> {
+    await this.#names.checkAssumed(this.#signal);
+    return this.#transport.request({ ...operation, answer }, this.#signal);
+  }
+
+  async #set(path: string, query: { op: string } & Query): Promise<void> {
+    await this.#request({ method: 'PUT', path, query }, () => true);
+  }
+
+  #change(method: 'PUT' | 'DELETE', path: string, query: { op: string } & Query): Promise<boolean> {
+    return this.#request(
+      { method, path, query },
+      ({ json }) => json.boolean as boolean | undefined,
     );
   }
 
@@ -248,9 +323,9 @@ export class WebHdfs {
     key: string,
   ): Promise<Answer | undefined> {
     try {
-      return await this.#transport.request(
-        { method: 'GET', path, query, answer: ({ json }) => json[key] as Answer | undefined },
-        this.#signal,
+      return await this.#request(
+        { method: 'GET', path, query },
+        ({ json }) => json[key] as Answer | undefined,
       );
     } catch (error) {
       if (error instanceof RemoteError && error.exception === 'FileNotFoundException')
@@ -261,7 +336,9 @@ export class WebHdfs {
 }
 
 function entryOf(path: string, status: FileStatus): Entry {
-  const { type, length, fileId, modificationTime: modifiedAt, blockSize } = status;
-  const mode = parseInt(status.permission, 8);
-  return { path, isFolder: type === 'DIRECTORY', length, fileId, modifiedAt, blockSize, mode };
+  const { type, length, fileId, modificationTime: modifiedAt, blockSize, owner, group } = status;
+  // Some servers mark an ACL or encryption in bits above the sticky one.
+  const mode = parseInt(status.permission, 8) & 0o1777;
+  const [isFolder, hasAcl] = [type === 'DIRECTORY', status.aclBit === true];
+  return { path, isFolder, length, fileId, modifiedAt, blockSize, mode, owner, group, hasAcl };
 }

@@ -1,3 +1,4 @@
+export { type Access, accessOf, setAccess } from './access.ts';
 export {
   type Arrival,
   arrivalAt,
@@ -14,6 +15,6 @@ export { move } from './move.ts';
 export { isBeingCopied } from './paths.ts';
 export { publish, putFile, putMemory } from './put.ts';
 export { remove } from './remove.ts';
-export { UnavailableError } from './reply.ts';
+export { RemoteError, UnavailableError } from './reply.ts';
 export { fileSource, streamSource, textSource } from './sources.ts';
 export { testWebHdfs } from './test-connection.ts';

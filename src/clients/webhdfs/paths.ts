@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
 import { NoRetryError } from '../../core/errors.ts';
 
-const URI = /^(?<scheme>[a-z][a-z\d+.-]*):(?:\/\/[^/]*|(?=\/))(?<path>.*)$/is;
+const URI = /^(?<scheme>[a-z][a-z\d+.-]*):(?:\/\/(?<authority>[^/]*)|(?=\/))(?<path>.*)$/is;
 const HDFS_SCHEME = /^(hdfs|s?webhdfs)$/i;
 
 /**
  * The absolute path that a user's text means. As in Hadoop, nothing is percent-decoded and a
- * relative path starts at `home`. A URI's host is dropped: the connection chooses the cluster.
+ * relative path starts at `home`. A URI's host is dropped.
  */
 export function resolvePath(text: string, home: string): string {
   if (text.trim() === '') throw new NoRetryError('The HDFS path is empty.');
   const { scheme, path = text } = URI.exec(text)?.groups ?? {};
-  if (scheme !== undefined && !HDFS_SCHEME.test(scheme)) {
+  if (hasForeignScheme(text)) {
     throw new NoRetryError(`"${text}" is not an HDFS path. Write /path or hdfs:///path.`);
   }
   if (path.includes(':')) {
@@ -20,6 +20,17 @@ export function resolvePath(text: string, home: string): string {
     );
   }
   return posix.resolve(scheme === undefined ? home : '/', path);
+}
+
+/** The `host:port` or nameservice of a URI, if it has one. */
+export function authorityOf(text: string): string | undefined {
+  return URI.exec(text)?.groups?.authority || undefined;
+}
+
+/** Whether it is a URI of another kind of file system, such as `s3a://bucket/a`. */
+export function hasForeignScheme(text: string): boolean {
+  const scheme = URI.exec(text)?.groups?.scheme;
+  return scheme !== undefined && !HDFS_SCHEME.test(scheme);
 }
 
 /** What a path looks like when a template in it came out empty, or when it strays. */

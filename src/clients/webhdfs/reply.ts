@@ -84,7 +84,7 @@ function describeForeignReply(status: number, text: string): string {
   return `its answer (HTTP ${status}) is not from WebHDFS. Check the port and use_ssl`;
 }
 
-function parseObject(text: string): Record<string, unknown> | undefined {
+export function parseObject(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isPlainObject(value) ? value : undefined;

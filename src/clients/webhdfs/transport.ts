@@ -8,7 +8,7 @@ import {
   isTransientFault,
 } from '../network-faults.ts';
 import { withTrustHint } from '../trust.ts';
-import { type Http, type HttpRequest, SilenceError } from './http.ts';
+import { type Http, type HttpRequest, type HttpResponse, SilenceError } from './http.ts';
 import { encodePath } from './paths.ts';
 import {
   type Outlook,
@@ -21,10 +21,12 @@ import {
 import type { WebHdfsSettings } from './settings.ts';
 import type { Source } from './sources.ts';
 
-interface Operation {
+export type Query = Record<string, string | undefined>;
+
+export interface Operation {
   method: 'GET' | 'PUT' | 'DELETE';
   path: string;
-  query: { op: string } & Record<string, string | undefined>;
+  query: { op: string } & Query;
 }
 
 interface Request<Answer> extends Operation {
@@ -54,6 +56,14 @@ export class Transport {
     this.#patience = patience;
   }
 
+  get connId(): string {
+    return this.#settings.connId;
+  }
+
+  get endpoints(): readonly string[] {
+    return this.#settings.endpoints;
+  }
+
   get activeEndpoint(): string {
     const { endpoints } = this.#settings;
     return lastActive.get(endpoints.join()) ?? endpoints[0] ?? '';
@@ -61,6 +71,14 @@ export class Transport {
 
   request<Answer>(request: Request<Answer>, signal?: AbortSignal): Promise<Answer> {
     return this.#retrying(() => this.#askNameNodes(request, signal), signal);
+  }
+
+  /** One of the server's pages outside WebHDFS. Any listed server will do, the active one first. */
+  page(path: string, query: Query, signal?: AbortSignal): Promise<HttpResponse> {
+    return this.#retrying(
+      () => this.#askEach((endpoint) => this.#page(endpoint, path, query, signal), signal),
+      signal,
+    );
   }
 
   /**
@@ -132,24 +150,47 @@ export class Transport {
     throw new Error(`The NameNode sent the transfer to ${url.origin}, which is not encrypted.`);
   }
 
-  async #askNameNodes<Answer>(request: Request<Answer>, signal?: AbortSignal): Promise<Answer> {
+  #askNameNodes<Answer>(request: Request<Answer>, signal?: AbortSignal): Promise<Answer> {
+    const { method, path, query, download } = request;
+    return this.#askEach(async (endpoint) => {
+      const url = this.#url(`${endpoint}/webhdfs/v1${encodePath(path)}`, query);
+      const verdict = await this.#send(url, { method, download, signal }).catch((error) => {
+        if (error instanceof RemoteError) return error;
+        throw error;
+      });
+      const answer = verdict instanceof RemoteError ? verdict : request.answer(verdict);
+      if (answer === undefined) throw new Error('its answer is not from WebHDFS. Check the port');
+      lastActive.set(this.endpoints.join(), endpoint);
+      if (answer instanceof RemoteError) throw answer;
+      return answer;
+    }, signal);
+  }
+
+  async #page(
+    endpoint: string,
+    path: string,
+    query: Query,
+    signal?: AbortSignal,
+  ): Promise<HttpResponse> {
+    const url = this.#url(endpoint + path, query);
+    const headers = { accept: 'application/json' };
+    const response = await this.#exchange(url, { method: 'GET', headers, signal });
+    // An outage must not pass for a page that the server lacks.
+    if (response.status > 501 || response.status === 429) parseReply(response);
+    return response;
+  }
+
+  /** The first verdict that a server gives. */
+  async #askEach<T>(ask: (endpoint: string) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const { connId, endpoints } = this.#settings;
-    const { method, download } = request;
     const faults: string[] = [];
     const outlooks = new Set<Outlook>();
     for (const endpoint of new Set([this.activeEndpoint, ...endpoints])) {
       try {
-        const reply = await this.#send(this.#url(endpoint, request), { method, download, signal });
-        const answer = request.answer(reply);
-        if (answer === undefined) throw new Error('its answer is not from WebHDFS. Check the port');
-        lastActive.set(endpoints.join(), endpoint);
-        return answer;
+        return await ask(endpoint);
       } catch (error) {
         signal?.throwIfAborted();
-        if (error instanceof RemoteError) {
-          lastActive.set(endpoints.join(), endpoint);
-          throw error;
-        }
+        if (error instanceof RemoteError) throw error;
         faults.push(`${endpoint}: ${describe(error)}`);
         outlooks.add(outlookOf(error));
         if (error instanceof KerberosError && error.blame !== 'server') break;
@@ -187,31 +228,39 @@ export class Transport {
     });
   }
 
-  #url(endpoint: string, { path, query }: Operation): URL {
+  #url(address: string, query: Query): URL {
     const { user, kerberos, proxyUser } = this.#settings;
     const identity = { 'user.name': kerberos ? undefined : user, doas: proxyUser };
     const pairs = Object.entries({ ...query, ...identity }).flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
     );
-    return new URL(`${endpoint}/webhdfs/v1${encodePath(path)}?${pairs.join('&')}`);
+    return new URL(`${address}?${pairs.join('&')}`);
   }
 
   async #send(url: URL, request: HttpRequest): Promise<Reply> {
-    const { user, password, kerberos, endpoints } = this.#settings;
+    const response = await this.#exchange(url, request);
+    if (this.#isListed(url)) assertAuthenticated(this.#settings.kerberos, response);
+    return parseReply(response);
+  }
+
+  #isListed({ origin }: URL): boolean {
+    return this.endpoints.some((endpoint) => new URL(endpoint).origin === origin);
+  }
+
+  async #exchange(url: URL, request: HttpRequest): Promise<HttpResponse> {
+    const { user, password, kerberos } = this.#settings;
     // A cluster that guards against cross-site requests refuses a write without this header.
     const headers: Record<string, string> = { ...request.headers, 'x-xsrf-header': 'howdah' };
     if (request.method === 'PUT') headers['content-type'] = 'application/octet-stream';
     // A redirect may lead anywhere; the login goes only where the connection points. A DataNode
     // needs none, since the NameNode puts a delegation token in the redirect.
-    const isListed = endpoints.some((endpoint) => new URL(endpoint).origin === url.origin);
+    const isListed = this.#isListed(url);
     if (isListed && kerberos) {
       headers.authorization = await negotiateHeader(kerberos, url.hostname, request.signal);
     } else if (isListed && password) {
       headers.authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
     }
-    const response = await this.#http.exchange(url, { ...request, headers });
-    if (isListed) assertAuthenticated(kerberos, response);
-    return parseReply(response);
+    return this.#http.exchange(url, { ...request, headers });
   }
 }
 

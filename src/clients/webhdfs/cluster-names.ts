@@ -1,0 +1,151 @@
+import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
+import { NoRetryError } from '../../core/errors.ts';
+import { RemoteError, type Reply } from './reply.ts';
+import { serverSettings } from './server-settings.ts';
+import type { Transport } from './transport.ts';
+
+/** What may stand for one cluster after `hdfs://`. */
+export interface Names {
+  nameservices: string[];
+  /** Its servers, as `host:port`. */
+  addresses: string[];
+  /** The nameservices of other clusters that it knows of. */
+  foreign: string[];
+}
+
+const DEFAULT_RPC_PORT = '8020';
+const NAMENODE_ADDRESS = /^dfs\.namenode\.(?:rpc|servicerpc|https?)-address(?:\.(?<suffix>.+))?$/;
+
+/** Outlives a client, so that a sensor does not fetch the cluster's settings at every check. */
+const accepted = new Set<string>();
+
+/** Tells the names of the connection's cluster from those of others. It asks only when it has to. */
+export class ClusterNames {
+  readonly #transport: Transport;
+  readonly #warn: ((message: string) => void) | undefined;
+  /** The paths that were taken to be on this cluster, by their authority. */
+  readonly #assumed = new Map<string, string>();
+
+  constructor(transport: Transport, warn?: (message: string) => void) {
+    this.#transport = transport;
+    this.#warn = warn;
+  }
+
+  assume(authority: string, path: string): void {
+    this.#assumed.set(authority, path);
+  }
+
+  /** Throws if any path that was assumed to be on this cluster names another. */
+  async checkAssumed(signal?: AbortSignal): Promise<void> {
+    for (const [authority, path] of this.#assumed) {
+      if (await this.includes(authority, signal)) continue;
+      throw new NoRetryError(
+        `"${path}" names another cluster: connection "${this.#transport.connId}" leads to one that ` +
+          `is not known as ${authority}. Use that cluster's connection or, if this one is meant, ` +
+          'leave the host out, as in hdfs:///path.',
+      );
+    }
+  }
+
+  async includes(authority: string, signal?: AbortSignal): Promise<boolean> {
+    const { endpoints, connId } = this.#transport;
+    const key = `${endpoints.join()} ${authority}`;
+    if (accepted.has(key)) return true;
+    const listed = endpoints.map((endpoint) => new URL(endpoint).host);
+    if (!isNamed(authority, { nameservices: [], addresses: listed, foreign: [] })) {
+      const names = await this.#ask(listed, signal);
+      if (names && !(await isNamedOrNumbered(authority, names))) return false;
+      if (!names) {
+        this.#warn?.(
+          `Connection "${connId}" does not tell its cluster's names, so ${authority} is taken to be one.`,
+        );
+      }
+    }
+    accepted.add(key);
+    return true;
+  }
+
+  async #ask(listed: string[], signal?: AbortSignal): Promise<Names | undefined> {
+    const advertised = await this.#advertised(signal);
+    const configured = namesIn(await serverSettings(this.#transport, undefined, signal));
+    if (!advertised && !configured) return undefined;
+    // Without the settings, the RPC port of a nameservice's NameNodes can only be a usual one.
+    const usual = configured ? [] : [DEFAULT_RPC_PORT, '9000', '9820'].map((port) => `:${port}`);
+    const { nameservices = [], addresses = [], foreign = [] } = configured ?? {};
+    if (advertised?.includes(':')) addresses.push(advertised);
+    else if (advertised) {
+      nameservices.push(advertised);
+      addresses.push(...usual);
+    }
+    return { nameservices, addresses: [...addresses, ...listed], foreign };
+  }
+
+  /**
+   * A NameNode's redirect to a DataNode holds the name that clients know it by. Nothing is created,
+   * since the redirect is not followed.
+   */
+  async #advertised(signal?: AbortSignal): Promise<string | undefined> {
+    const answer = ({ location }: Reply): string | undefined => location;
+    const request = { method: 'PUT', path: '/', query: { op: 'CREATE' }, answer } as const;
+    try {
+      const query = (await this.#transport.request(request, signal)).split('?')[1];
+      return new URLSearchParams(query).get('namenoderpcaddress') ?? undefined;
+    } catch (error) {
+      if (error instanceof RemoteError) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** The names in a server's settings. These often list other clusters too, for DistCp's sake. */
+export function namesIn(settings: ReadonlyMap<string, string>): Names | undefined {
+  const all = (settings.get('dfs.nameservices') ?? '').split(',').map((name) => name.trim());
+  const defaultFs = /^hdfs:\/\/([^/]+)/i.exec(settings.get('fs.defaultFS') ?? '')?.[1];
+  // A NameNode sets the id to its own nameservice. HttpFS serves its default file system.
+  const own = settings.get('dfs.nameservice.id') ?? all.find((name) => name === defaultFs);
+  if (!own && !defaultFs) return undefined;
+
+  const addresses = [...settings].flatMap(([key, address]) => {
+    const match = NAMENODE_ADDRESS.exec(key);
+    const suffix = match?.groups?.suffix;
+    const isOwn = own ? `${suffix}.`.startsWith(`${own}.`) : false;
+    return match && (suffix === undefined || isOwn) ? [address.trim()] : [];
+  });
+  if (defaultFs && !all.includes(defaultFs)) {
+    addresses.push(partsOf(defaultFs).port ? defaultFs : `${defaultFs}:${DEFAULT_RPC_PORT}`);
+  }
+  return { nameservices: own ? [own] : [], addresses, foreign: all.filter((name) => name !== own) };
+}
+
+/** A host may come without its port or its domain. With another port, it is another cluster. */
+export function isNamed(authority: string, { nameservices, addresses, foreign }: Names): boolean {
+  const { host, port } = partsOf(authority);
+  const isHost = (name: string): boolean => name.toLowerCase() === host;
+  if (nameservices.some(isHost)) return !port || port === DEFAULT_RPC_PORT;
+  if (!port && foreign.some(isHost)) return false;
+  const own = addresses.map(partsOf);
+  const isShortFor = (name: string): boolean => !isIP(name) && name.split('.')[0] === host;
+  return (
+    own.some((each) => each.host === host || isShortFor(each.host)) &&
+    (!port || own.some((each) => each.port === port))
+  );
+}
+
+/** As `isNamed`, and an IP address may also be that of one of the cluster's hosts. */
+async function isNamedOrNumbered(authority: string, names: Names): Promise<boolean> {
+  if (isNamed(authority, names)) return true;
+  if (!isIP(partsOf(authority).host)) return false;
+  const hosts = new Set(names.addresses.map((each) => partsOf(each).host).filter(Boolean));
+  const found = await Promise.all(
+    [...hosts].map((host) => lookup(host, { all: true }).catch(() => [])),
+  );
+  const numbers = found.flat().map(({ address }) => `[${address}]`);
+  return isNamed(authority, { ...names, addresses: [...names.addresses, ...numbers] });
+}
+
+function partsOf(authority: string): { host: string; port: string | undefined } {
+  const [, name = '', port] = /^(?:.*@)?(.*?)(?::(\d*))?$/s.exec(authority) ?? [];
+  const host = name.toLowerCase().replaceAll(/^\[|[\].]$/g, '');
+  return { host: host === 'localhost' ? '127.0.0.1' : host, port };
+}
