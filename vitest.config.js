@@ -70,7 +70,7 @@ export default defineConfig({
         expect: { poll: { timeout: 180_000, interval: 500 } },
       }),
       suite('long', slow),
-      suite('isolated', slow),
+      suite('isolated', { ...slow, globalSetup: onSandbox.globalSetup }),
     ],
   },
 });

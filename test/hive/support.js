@@ -1,10 +1,6 @@
 import { expect } from 'vitest';
 import { dagFile, project } from '../support.js';
 
-// The suites in this folder run on Spark's server and on Apache Hive's. Each is given a function
-// for `{ env, secured, product, isRunning(taskLog) }`, where `secured` is the `host:port` that checks
-// passwords, and `isRunning` says by the server's own log whether a task's slow query is at work.
-
 export const DATE = ['--date', '2026-01-05'];
 
 export const hostOf = ({ env }) => new URL(env.HOWDAH_CONN_HIVE_DEFAULT).host;

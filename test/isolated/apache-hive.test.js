@@ -1,9 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import startSandbox from '../cluster/global-setup.js';
-import { describeExports } from '../hive/exports.js';
-import { describeScripts } from '../hive/scripts.js';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { useApacheServer } from '../hive/apache-server.js';
 import { describeStops, expectLeftoverEnded } from '../hive/stops.js';
 import { numbers, projectOf, QUICKLY, SLOW_QUERY, startSlowTask } from '../hive/support.js';
 import { closedPort } from '../loopback.js';
@@ -15,30 +13,10 @@ const SECURED = 'hiveserver2://secured:open-sesame';
 const HTTP = 'transport_mode=http';
 const HTTPS = `${HTTP}&http_path=dw/hive&use_ssl=true`;
 
-let sandbox;
-beforeAll(() => startSandbox({ provide: (_, given) => (sandbox = given) }));
-
-/** Starts a server for the enclosing tests. Gives `hive` and what the shared suites ask for. */
-function useServer(options) {
-  const server = { product: 'Apache Hive' };
-  beforeAll(async () => {
-    const hive = (server.hive = await startApacheHive({ env: sandbox.env, ...options }));
-    server.env = { ...sandbox.env, HOWDAH_CONN_HIVE_DEFAULT: hive.uri };
-    server.secured = `127.0.0.1:${hive.ports.ldap}`;
-  });
-  afterAll(() => server.hive?.stop());
-  server.isRunning = (taskLog) => {
-    const id = /Dag ID: \[(\w+)/.exec(taskLog)?.[1];
-    const ended = `[DAG:${id}][Event:DAG_FINISHED]`;
-    return taskLog.includes('Status: Running') && !server.hive.log().includes(ended);
-  };
-  return server;
-}
+const sandbox = inject('sandbox');
 
 describe('Apache Hive', () => {
-  const server = useServer();
-  describeScripts(() => server);
-  describeExports(() => server);
+  const server = useApacheServer();
 
   const hiveProject = (tasks, uri = server.hive.uri) =>
     projectOf('HiveOperator', tasks, { ...server.env, HOWDAH_CONN_HIVE_DEFAULT: uri });
@@ -132,7 +110,7 @@ describe('Apache Hive', () => {
 });
 
 describe('Apache Hive with a shared Tez session', () => {
-  const server = useServer({
+  const server = useApacheServer({
     settings: {
       // Tez hears of a kill only through its own port, which it opens on every interface.
       'tez.local.mode.without.network': false,

@@ -1,11 +1,11 @@
 // Runs this folder's tests on a network of their own, because Tez listens on every interface.
 import { execa } from 'execa';
 import { prepareArtifacts } from '../../dist/src/sandbox/artifacts.js';
-import { prepareApacheHive } from '../servers/apache-hive/index.js';
+import { HIVE_VERSIONS, prepareApacheHive } from '../servers/apache-hive/prepare.js';
 
 // No registry can be reached in there.
 await prepareArtifacts({ onProgress: console.error });
-await prepareApacheHive();
+for (const version of HIVE_VERSIONS) await prepareApacheHive(version);
 
 const script = 'hostname localhost && ip link set lo up && exec vitest run --project isolated "$@"';
 const { failed } = await execa(

@@ -5,3 +5,7 @@ export { runHiveScript, type ScriptOptions, streamHiveScript } from './script.ts
 export { splitStatements, type Statement } from './statements.ts';
 export { testHive } from './test-connection.ts';
 export { unboundReferences } from './variables.ts';
+export { runStatement } from './operation.ts';
+export { RefusalError, type Session } from './session.ts';
+export { readSetting, trySetting } from './session-settings.ts';
+export { type SessionOptions, withHive } from './task-session.ts';

@@ -1,33 +1,15 @@
 import type { Connection } from '../../core/connections/connection.ts';
 import { messageOf, NoRetryError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/suggest.ts';
-import { withSession } from './connect.ts';
-import { type HiveJob, type JobKeeper, saveJob } from './job.ts';
 import { readStatement, runStatement } from './operation.ts';
 import type { QueryResult, ResultSet } from './rows.ts';
 import type { Session } from './session.ts';
 import { readSetting, trySetting } from './session-settings.ts';
-import { hiveSettings } from './settings.ts';
 import { splitStatements, type Statement } from './statements.ts';
+import { asText, type SessionOptions, withHive } from './task-session.ts';
 import { unboundReferences } from './variables.ts';
 
-type Values = Readonly<Record<string, string | number | boolean | undefined>>;
-
-export interface ScriptOptions {
-  /** The database to start in. Default: the connection's schema. */
-  schema?: string | undefined;
-  /** Settings for the session, which a server's whitelist may refuse. */
-  hiveconfs?: Values | undefined;
-  /** Values for `${name}`, which no whitelist restricts. */
-  hivevars?: Values | undefined;
-  /** Names the default user and Kerberos's files. Default: this process's. */
-  env?: NodeJS.ProcessEnv;
-  /** Aborting cancels the running statement on the server. */
-  signal?: AbortSignal | undefined;
-  log?: ((line: string) => void) | undefined;
-  /** Stores what `stopHiveJob` needs, so that no statement outlives its try. */
-  keeper?: JobKeeper | undefined;
-}
+export type ScriptOptions = SessionOptions;
 
 type Finish<T> = (session: Session, lastStatement: string) => Promise<T>;
 
@@ -73,36 +55,19 @@ async function runScript<T>(
   preferences: Record<string, string>,
   finish: Finish<T>,
 ): Promise<T> {
-  const { schema, hiveconfs = {}, hivevars = {}, signal, log, keeper } = options;
-  const settings = await hiveSettings(connection, options.env ?? process.env);
+  const { hiveconfs = {}, hivevars = {} } = options;
   const statements = splitStatements(script);
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
-  const configuration = {
-    ...asText(hiveconfs, 'set:hiveconf:'),
-    ...asText(hivevars, 'set:hivevar:'),
-  };
-
-  let saved: { session: Session; job: HiveJob } | undefined;
-  try {
-    return await withSession(settings, { configuration, signal }, async (session) => {
-      log?.(`Connected to HiveServer2 at ${session.server} as ${settings.username}.`);
-      saved = keeper && { session, job: await saveJob(session, settings.connId, keeper) };
-      for (const [name, value] of Object.entries(preferences)) {
-        if (hiveconfs[name] === undefined) await trySetting(session, name, value);
-      }
-      await assertVariablesDefined(session, statements, {
-        ...asText(hiveconfs),
-        ...asText(hivevars),
-      });
-      await useSchema(session, schema || connection.schema, signal);
-      return runInOrder(session, statements, options, finish);
+  return withHive(connection, options, async (session) => {
+    for (const [name, value] of Object.entries(preferences)) {
+      if (hiveconfs[name] === undefined) await trySetting(session, name, value);
+    }
+    await assertVariablesDefined(session, statements, {
+      ...asText(hiveconfs),
+      ...asText(hivevars),
     });
-  } catch (error) {
-    // This only spares the stop a visit to the server, so it must not hide the error.
-    if (saved?.session.hasEnded)
-      await keeper?.save({ ...saved.job, session: null }).catch(() => {});
-    throw error;
-  }
+    return runInOrder(session, statements, options, finish);
+  });
 }
 
 async function runInOrder<T>(
@@ -126,20 +91,6 @@ async function runInOrder<T>(
   }
 }
 
-/** A statement, rather than `use:database` at login, which Hive accepts for a missing database. */
-export async function useSchema(
-  session: Session,
-  schema: string | null,
-  signal?: AbortSignal,
-): Promise<void> {
-  if (!schema) return;
-  const name = schema.split('.').map((part) => `\`${part.replaceAll('`', '``')}\``);
-  await runStatement(session, `USE ${name.join('.')}`, { signal }).catch((cause: unknown) => {
-    signal?.throwIfAborted();
-    throw new Error(`Cannot use the schema "${schema}": ${messageOf(cause)}`, { cause });
-  });
-}
-
 /** Checked before anything runs: `LOCATION '/data/${day}'` must never come to mean `/data/`. */
 async function assertVariablesDefined(
   session: Session,
@@ -153,14 +104,6 @@ async function assertVariablesDefined(
         `Give it in hivevars, or SET it earlier in the script.${didYouMean(name, Object.keys(given))}`,
     );
   }
-}
-
-function asText(values: Values, keyPrefix = ''): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(values)
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => [keyPrefix + key, String(value)]),
-  );
 }
 
 /** Whole lines only: a secret that was cut in two would escape masking. */

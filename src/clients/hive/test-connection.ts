@@ -1,7 +1,7 @@
 import type { Connection } from '../../core/connections/connection.ts';
 import { withSession } from './connect.ts';
-import { useSchema } from './script.ts';
 import { hiveSettings } from './settings.ts';
+import { useSchema } from './task-session.ts';
 
 /** Logs in and enters the connection's schema. Says what answered, or rejects with the cause. */
 export async function testHive(connection: Connection, env: NodeJS.ProcessEnv): Promise<string> {

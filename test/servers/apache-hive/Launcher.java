@@ -1,9 +1,6 @@
-import com.unboundid.ldap.listener.InMemoryDirectoryServer;
-import com.unboundid.ldap.listener.InMemoryDirectoryServerConfig;
-import com.unboundid.ldap.listener.InMemoryListenerConfig;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.URI;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hive.service.cli.CLIService;
@@ -14,14 +11,15 @@ import org.apache.hive.service.server.HiveServer2;
 import org.eclipse.jetty.server.ServerConnector;
 
 /**
- * Starts HiveServer2 with an LDAP directory. Each argument names a file of settings for one more
+ * Starts HiveServer2 4 with an LDAP directory. Each argument names a file of settings for one more
  * of Hive's own listeners, so that a single start serves every transport and kind of login.
  */
 public final class Launcher {
   public static void main(String[] listeners) {
     try {
       HiveConf conf = new HiveConf();
-      startDirectory(conf);
+      Directory.start(conf);
+      createMetastore(conf);
       HiveServer2 server = new HiveServer2();
       server.init(conf);
       server.start();
@@ -34,14 +32,13 @@ public final class Launcher {
     System.exit(1);
   }
 
-  private static void startDirectory(HiveConf conf) throws Exception {
-    String base = conf.get("hive.server2.authentication.ldap.baseDN");
-    int port = URI.create(conf.get("hive.server2.authentication.ldap.url")).getPort();
-    InMemoryDirectoryServerConfig config = new InMemoryDirectoryServerConfig(base);
-    config.setListenerConfigs(
-        InMemoryListenerConfig.createLDAPConfig("ldap", InetAddress.getLoopbackAddress(), port, null));
-    config.addAdditionalBindCredentials("uid=secured," + base, "open-sesame");
-    new InMemoryDirectoryServer(config).startListening();
+  private static void createMetastore(HiveConf conf) throws Exception {
+    byte[] script = Launcher.class.getResourceAsStream("/hive-schema-4.0.0.derby.sql").readAllBytes();
+    try (Connection database = DriverManager.getConnection(conf.get("javax.jdo.option.ConnectionURL"))) {
+      for (String sql : new String(script).replaceAll("--.*", "").split(";")) {
+        if (!sql.isBlank()) database.createStatement().execute(sql);
+      }
+    }
   }
 
   private static void listen(CLIService service, String settings) {

@@ -1,40 +1,23 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import pRetry from 'p-retry';
-import { cached } from '../../../dist/src/sandbox/cache.js';
 import { hadoopXml, javaProperties } from '../../../dist/src/sandbox/config/formats.js';
 import { closedPort } from '../../loopback.js';
-import { hiveSite, JVM, KEYSTORE_PASSWORD, listeners, LOGGING, tezSite } from './settings.js';
+import { prepareApacheHive } from './prepare.js';
+import {
+  hiveSite,
+  jvmOptions,
+  KEYSTORE_PASSWORD,
+  listeners,
+  LOGGING,
+  tezSite,
+} from './settings.js';
 
 const PORTS = ['plain', 'nosasl', 'ldap', 'tls', 'http', 'https', 'directory'];
-const jdk = (tool) => (process.env.JAVA_HOME ? join(process.env.JAVA_HOME, 'bin', tool) : tool);
-
-/** Makes a folder from a file beside this one, once for each version of that file. */
-function builtFrom(file, build) {
-  const source = fileURLToPath(new URL(file, import.meta.url));
-  const version = createHash('sha256').update(readFileSync(source)).digest('hex').slice(0, 10);
-  return cached(`apache-hive-${version}`, {}, (folder, scratch) => {
-    copyFileSync(source, join(scratch, file));
-    return build(folder, execa({ cwd: scratch }));
-  });
-}
-
-/** Downloads Hive (280 MB) and compiles its launcher, unless the cache has them. */
-export async function prepareApacheHive() {
-  const jars = await builtFrom('pom.xml', (folder, run) =>
-    run('mvn', ['--batch-mode', '--quiet', 'validate', `-Ddestination=${folder}`]),
-  );
-  const launcher = await builtFrom('Launcher.java', (folder, run) =>
-    run(jdk('javac'), ['-proc:none', '-cp', `${jars}/*`, '-d', folder, 'Launcher.java']),
-  );
-  return { jars, launcher };
-}
 
 /** A self-signed certificate for `localhost` only. */
 async function certify(dir) {
@@ -50,6 +33,23 @@ async function certify(dir) {
   return { cert: join(dir, 'cert.pem'), keystore: join(dir, 'keystore.p12') };
 }
 
+/** The warehouse is open to all, as it is on EMR. */
+async function makeFolders(env, root) {
+  const { host } = new URL(env.HOWDAH_CONN_HDFS_DEFAULT);
+  for (const folder of ['', '/warehouse', '/scratch', '/install']) {
+    for (const query of [
+      'op=MKDIRS',
+      'op=SETPERMISSION&permission=1777',
+      'op=SETOWNER&owner=hive',
+    ]) {
+      const reply = await fetch(`http://${host}/webhdfs/v1${root}${folder}?${query}`, {
+        method: 'PUT',
+      });
+      if (!reply.ok) throw new Error(await reply.text());
+    }
+  }
+}
+
 async function accepts(port) {
   const socket = connect(port, '127.0.0.1');
   await once(socket, 'connect').finally(() => socket.destroy());
@@ -57,26 +57,40 @@ async function accepts(port) {
 
 /**
  * Apache Hive's own HiveServer2 on loopback, with an empty metastore of its own. Its tables lie
- * in the HDFS of the sandbox whose variables are `env`, or without one on this machine's disk. Tez
- * runs inside it.
+ * in the HDFS of the sandbox whose variables are `env`, or without one on this machine's disk. To
+ * HDFS it is the user `hive`, who is no superuser, unless `doAs` makes it the one who logged in.
+ * Its `engine` runs inside it. Before Hive 4, Tez listens on every interface, and there is no HTTP.
  *
- * It gives `{ uri, ports, cert, pid, log(), stop() }`. `uri` is for `ports.plain`, which takes any
+ * It gives `{ uri, ports, cert, pid, warehouse, log(), stop() }`. `uri` is for `ports.plain`, which takes any
  * login. `ports.ldap`, `tls`, `http` and `https` (path `dw/hive`) take `secured:open-sesame`, and
  * `ports.nosasl` asks for nothing. `settings` are added to hive-site.xml, and `byPort.NAME` to
  * that port's own.
  */
-export async function startApacheHive({ env, settings = {}, byPort = {} } = {}) {
-  const { jars, launcher } = await prepareApacheHive();
+export async function startApacheHive({
+  version = '4.0',
+  engine = 'tez',
+  doAs = false,
+  env,
+  settings = {},
+  byPort = {},
+} = {}) {
+  const { java, classpath, main } = await prepareApacheHive(version);
+  const isOld = version !== '4.0';
   const dir = mkdtempSync(join(tmpdir(), 'howdah-apache-hive-'));
   const root = env ? `/tmp/${basename(dir)}` : dir;
   const ports = {};
   for (const name of PORTS) ports[name] = await closedPort();
   const { cert, keystore } = await certify(dir);
 
-  const extra = Object.entries(listeners({ keystore, ports }));
+  const onSandbox = env?.HOWDAH_CONN_HDFS_DEFAULT !== undefined;
+  if (onSandbox) await makeFolders(env, root);
+
+  const extra = Object.entries(listeners({ keystore, ports })).filter(
+    ([name]) => !(isOld && name.startsWith('http')),
+  );
   const sites = {
-    'hive-site': { ...hiveSite({ dir, root, ports }), ...settings },
-    'tez-site': { ...tezSite({ dir }), ...settings },
+    'hive-site': { ...hiveSite({ dir, root, ports, version, engine, doAs }), ...settings },
+    'tez-site': { ...tezSite({ dir, version }), ...settings },
     ...Object.fromEntries(extra.map(([name, own]) => [name, { ...own, ...byPort[name] }])),
   };
   for (const [name, properties] of Object.entries(sites)) {
@@ -85,13 +99,12 @@ export async function startApacheHive({ env, settings = {}, byPort = {} } = {}) 
   writeFileSync(join(dir, 'log4j2.properties'), javaProperties(LOGGING));
 
   const logFile = join(dir, 'server.log');
-  const classpath = [dir, env?.HADOOP_CONF_DIR, launcher, `${jars}/*`, `${jars}/log4j1/*`]
-    .filter(Boolean)
-    .join(':');
+  const paths = [dir, env?.HADOOP_CONF_DIR, ...classpath].filter(Boolean).join(':');
   const server = execa(
-    jdk('java'),
+    java,
     [
-      ...[...JVM, '-Xmx2g', `-Djava.io.tmpdir=${dir}`, '-cp', classpath, 'Launcher'],
+      ...(onSandbox ? ['-DHADOOP_USER_NAME=hive'] : []),
+      ...[...jvmOptions(version), '-Xmx2g', `-Djava.io.tmpdir=${dir}`, '-cp', paths, main],
       ...extra.map(([name]) => `${name}.xml`),
     ],
     {
@@ -111,7 +124,7 @@ export async function startApacheHive({ env, settings = {}, byPort = {} } = {}) 
     rmSync(dir, { recursive: true, force: true });
   }
 
-  await pRetry(() => accepts(ports.https), {
+  await pRetry(() => accepts(ports[extra.at(-1)[0]]), {
     ...{ retries: 1200, minTimeout: 250, factor: 1 },
     shouldRetry: () => server.exitCode === null,
   }).catch(async (cause) => {
@@ -120,5 +133,5 @@ export async function startApacheHive({ env, settings = {}, byPort = {} } = {}) 
     throw new Error(`Apache Hive did not start:\n${lastWords}`, { cause });
   });
   const uri = `hiveserver2://${encodeURIComponent(userInfo().username)}@127.0.0.1:${ports.plain}/default`;
-  return { uri, ports, cert, pid: server.pid, log, stop };
+  return { uri, ports, cert, pid: server.pid, warehouse: `${root}/warehouse`, log, stop };
 }

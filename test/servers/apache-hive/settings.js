@@ -1,31 +1,33 @@
 import { join } from 'node:path';
 
-/** Hive 4.0 is built for Java 8, and reaches into the JDK. */
-export const JVM = [
+const JVM = [
   ...['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-XX:MetaspaceSize=256m'],
   '-Djava.net.preferIPv4Stack=true',
-  ...[
-    'lang',
-    'lang.reflect',
-    'net',
-    'nio',
-    'io',
-    'util',
-    'util.concurrent',
-    'util.concurrent.atomic',
-  ].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
 ];
+/** Hive 4.0 is built for Java 8, and reaches into the JDK. */
+const OPENS = [
+  'lang',
+  'lang.reflect',
+  'net',
+  'nio',
+  'io',
+  'util',
+  'util.concurrent',
+  'util.concurrent.atomic',
+].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`);
+
+export const jvmOptions = (version) => (version === '4.0' ? [...JVM, ...OPENS] : JVM);
 
 export const KEYSTORE_PASSWORD = 'changeit';
 
 /** `dir` is on this machine and `root` in HDFS. */
-export function hiveSite({ dir, root, ports }) {
+export function hiveSite({ dir, root, ports, version, engine, doAs }) {
   return {
     'hive.server2.thrift.bind.host': '127.0.0.1',
     'hive.server2.thrift.port': ports.plain,
     'hive.server2.thrift.min.worker.threads': 2,
     'hive.server2.webui.port': 0,
-    'hive.server2.enable.doAs': false,
+    'hive.server2.enable.doAs': doAs,
     'hive.server2.authentication.ldap.url': `ldap://127.0.0.1:${ports.directory}`,
     'hive.server2.authentication.ldap.baseDN': 'dc=example',
     'hive.server2.logging.operation.log.location': join(dir, 'operation-logs'),
@@ -41,15 +43,20 @@ export function hiveSite({ dir, root, ports }) {
     'hive.server2.builtin.udf.blacklist': 'in_file',
 
     'javax.jdo.option.ConnectionURL': 'jdbc:derby:memory:metastore;create=true',
-    'datanucleus.schema.autoCreateAll': true,
+    'datanucleus.schema.autoCreateAll': version !== '4.0',
     'hive.metastore.schema.verification': false,
-    // Its tables are made as they are first used, which only the slower path knows how to do.
-    'hive.metastore.try.direct.sql': false,
+    // Where its tables are made as they are first used, only the slower path knows how to do so.
+    'hive.metastore.try.direct.sql': version === '4.0',
     'hive.metastore.warehouse.dir': `${root}/warehouse`,
     'hive.exec.scratchdir': `${root}/scratch`,
     'hive.user.install.directory': `${root}/install`,
     'hive.exec.local.scratchdir': join(dir, 'scratch'),
     'hive.downloaded.resources.dir': join(dir, 'resources'),
+
+    // ACID tables, for those who ask for one.
+    'hive.support.concurrency': true,
+    'hive.txn.manager': 'org.apache.hadoop.hive.ql.lockmgr.DbTxnManager',
+    'hive.lock.sleep.between.retries': '1s',
 
     // Work in the background, and statistics, which only slow a short-lived server.
     'hive.notification.event.poll.interval': 0,
@@ -59,17 +66,26 @@ export function hiveSite({ dir, root, ports }) {
     'hive.query.results.cache.enabled': false,
     'hive.stats.column.autogather': false,
 
-    'hive.execution.engine': 'tez',
+    'hive.execution.engine': engine,
     'hive.tez.container.size': 512,
-    'hive.tez.java.opts': [...JVM, '-Xmx400m'].join(' '),
+    'hive.tez.java.opts': [...jvmOptions(version), '-Xmx400m'].join(' '),
     'hive.server2.tez.initialize.default.sessions': false,
+    'hive.llap.io.enabled': false,
+
+    'mapreduce.framework.name': 'local',
+    'mapreduce.task.io.sort.mb': 16,
+    'mapreduce.jobtracker.staging.root.dir': join(dir, 'staging'),
+    'mapreduce.cluster.local.dir': join(dir, 'local'),
+    'hive.exec.counters.pull.interval': 50,
+    // A map join would start Hadoop's own command.
+    'hive.auto.convert.join': engine === 'tez',
   };
 }
 
-export function tezSite({ dir }) {
+export function tezSite({ dir, version }) {
   return {
     'tez.local.mode': true,
-    'tez.local.mode.without.network': true,
+    'tez.local.mode.without.network': version === '4.0',
     'tez.runtime.optimize.local.fetch': true,
     'tez.runtime.io.sort.mb': 16,
     'tez.staging-dir': join(dir, 'tez'),

@@ -1,18 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of Apache Hive's HiveServer2, its metastore and Tez. -->
+<!-- The jars of HiveServer2 4, its metastore and Tez. The command line gives the versions. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>howdah</groupId>
   <artifactId>apache-hive</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
-
-  <properties>
-    <hive.version>4.0.1</hive.version>
-    <!-- The versions that this Hive was released with. -->
-    <tez.version>0.10.4</tez.version>
-    <hadoop.version>3.3.6</hadoop.version>
-  </properties>
 
   <dependencyManagement>
     <dependencies>
@@ -101,6 +94,28 @@
             <configuration>
               <includeArtifactIds>reload4j</includeArtifactIds>
               <outputDirectory>${destination}/log4j1</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- The metastore's tables. No jar has them, and Hive does not make those for transactions. -->
+          <execution>
+            <id>schema</id>
+            <phase>validate</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-standalone-metastore</artifactId>
+                  <version>${hive.version}</version>
+                  <classifier>src</classifier>
+                  <type>tar.gz</type>
+                  <fileMappers>
+                    <mapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <includes>**/hive-schema-4.0.0.derby.sql</includes>
+              <outputDirectory>${destination}</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -1,0 +1,76 @@
+import type { Connection } from '../../core/connections/connection.ts';
+import { messageOf } from '../../core/errors.ts';
+import { withSession } from './connect.ts';
+import { type HiveJob, type JobKeeper, saveJob } from './job.ts';
+import { runStatement } from './operation.ts';
+import type { Session } from './session.ts';
+import { hiveSettings } from './settings.ts';
+
+type Values = Readonly<Record<string, string | number | boolean | undefined>>;
+
+export interface SessionOptions {
+  /** The database to start in. Default: the connection's schema. */
+  schema?: string | undefined;
+  /** Settings for the session, which a server's whitelist may refuse. */
+  hiveconfs?: Values | undefined;
+  /** Values for `${name}`, which no whitelist restricts. */
+  hivevars?: Values | undefined;
+  /** Names the default user and Kerberos's files. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+  /** Aborting cancels the running statement on the server. */
+  signal?: AbortSignal | undefined;
+  log?: ((line: string) => void) | undefined;
+  /** Stores what `stopHiveJob` needs, so that no statement outlives its try. */
+  keeper?: JobKeeper | undefined;
+}
+
+/** Lends `use` a session in the task's schema, which a later try can find and end. */
+export async function withHive<T>(
+  connection: Connection,
+  options: SessionOptions,
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { schema, hiveconfs = {}, hivevars = {}, signal, log, keeper } = options;
+  const settings = await hiveSettings(connection, options.env ?? process.env);
+  const configuration = {
+    ...asText(hiveconfs, 'set:hiveconf:'),
+    ...asText(hivevars, 'set:hivevar:'),
+  };
+
+  let saved: { session: Session; job: HiveJob } | undefined;
+  try {
+    return await withSession(settings, { configuration, signal }, async (session) => {
+      log?.(`Connected to HiveServer2 at ${session.server} as ${settings.username}.`);
+      saved = keeper && { session, job: await saveJob(session, settings.connId, keeper) };
+      await useSchema(session, schema || connection.schema, signal);
+      return use(session);
+    });
+  } catch (error) {
+    // This only spares the stop a visit to the server, so it must not hide the error.
+    if (saved?.session.hasEnded)
+      await keeper?.save({ ...saved.job, session: null }).catch(() => {});
+    throw error;
+  }
+}
+
+/** A statement, rather than `use:database` at login, which Hive accepts for a missing database. */
+export async function useSchema(
+  session: Session,
+  schema: string | null,
+  signal?: AbortSignal,
+): Promise<void> {
+  if (!schema) return;
+  const name = schema.split('.').map((part) => `\`${part.replaceAll('`', '``')}\``);
+  await runStatement(session, `USE ${name.join('.')}`, { signal }).catch((cause: unknown) => {
+    signal?.throwIfAborted();
+    throw new Error(`Cannot use the schema "${schema}": ${messageOf(cause)}`, { cause });
+  });
+}
+
+export function asText(values: Values, keyPrefix = ''): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [keyPrefix + key, String(value)]),
+  );
+}

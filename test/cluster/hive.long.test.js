@@ -1,0 +1,5 @@
+import { useSparkServer } from '../hive/spark-server.js';
+import { describeLongPart } from '../hive/suite.js';
+
+const spark = useSparkServer();
+describeLongPart(() => spark);

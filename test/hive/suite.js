@@ -1,0 +1,25 @@
+import { describeChecks } from './checks.js';
+import { describeExports } from './exports.js';
+import { describeLoads } from './loads.js';
+import { describePartitions } from './partitions.js';
+import { describeScripts } from './scripts.js';
+
+// One suite runs on Spark's Thrift server and on every Apache Hive. Each part is given a function for:
+//   env       the connections
+//   product   'Spark SQL' or 'Apache Hive'
+//   version   Apache Hive's: '2.3', '3.1' or '4.0'
+//   doAs      whether the server acts in HDFS as the one who logged in
+//   secured   the `host:port` that checks passwords
+//   isRunning(taskLog)   whether, by the server's own log, a task's slow query is at work
+
+/** The part that `npm test` has time for. */
+export function describeQuickPart(server) {
+  describeScripts(server);
+  describeExports(server);
+}
+
+export function describeLongPart(server) {
+  describeLoads(server);
+  describePartitions(server);
+  describeChecks(server);
+}
