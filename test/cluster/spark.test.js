@@ -135,7 +135,7 @@ test('connections test reaches Spark and YARN, and says what is wrong when it ca
   );
   for (const [connId, exitCode, words] of [
     ['spark_default', 0, /Spark \d.*accepts connections.*No job was submitted/],
-    ['yarn_default', 0, /ResourceManager \d.* 1 active node/],
+    ['yarn_default', 0, /ResourceManager \d.* 1 active node\. Kills will go over REST\./],
     ['no_spark', 1, /no program "spark-submit" in \/nowhere\/bin/],
     ['not_yarn', 1, /Cannot use the YARN ResourceManager.*HTTP 404/],
   ]) {

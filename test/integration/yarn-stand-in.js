@@ -20,6 +20,7 @@ export async function resourceManager(report = RUNNING) {
   function kill(id) {
     if (yarn.onKill === 'refuse') return [403, 'Unauthorized attempt to kill'];
     const app = yarn.apps.find((each) => each.id === id);
+    if (!app) return [404, 'Not found'];
     // Like the real one, it needs a moment.
     if (yarn.onKill === 'obey' && asked.has(id)) Object.assign(app, KILLED);
     asked.add(id);

@@ -65,7 +65,7 @@ describe('connections', () => {
 
   test.each([
     ['hdfs', 'as howdah'],
-    ['yarn', 'with 1 active node'],
+    ['yarn', 'with 1 active node. Kills will go over REST.'],
     ['hive', 'as howdah@SANDBOX.TEST'],
   ])('%s takes the keytab, and nothing less', async (name, answer) => {
     const secured = await testWith(name);

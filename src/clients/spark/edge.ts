@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Trace } from '../ssh/index.ts';
-import { killThrough, type YarnCommand } from '../yarn/index.ts';
+import type { YarnCommand } from '../yarn/index.ts';
 import type { Follower, Host } from './host.ts';
 import { type Machine, thisMachine } from './machine.ts';
 
@@ -59,17 +59,19 @@ export async function endEdgeCommand(
   return undefined;
 }
 
-/** Kills a tag's applications with the edge node's `yarn` command. Gives their ids. */
-export async function killFromEdge(
+/** The edge node's `yarn` command. */
+export function edgeYarnCommand(
   follower: Follower,
   { connId }: Edge,
-  tag: string,
-  variables: Record<string, string> = {},
-): Promise<string[]> {
-  const { ask, commandLine, exporting, namedTarget, withSession } = await import('../ssh/index.ts');
-  return withSession(await namedTarget(follower, connId), follower, (session) => {
-    const yarn: YarnCommand = (args, signal) =>
-      ask(session, exporting(variables) + commandLine('yarn', args), signal);
-    return killThrough(yarn, tag);
-  });
+  variables: Record<string, string>,
+): YarnCommand {
+  return async (args, signal) => {
+    const { ask, commandLine, exporting, namedTarget, withSession } =
+      await import('../ssh/index.ts');
+    return withSession(
+      await namedTarget(follower, connId),
+      { log: follower.log, signal },
+      (session) => ask(session, exporting(variables) + commandLine('yarn', args), signal),
+    );
+  };
 }

@@ -4,10 +4,14 @@ import {
   foremost,
   hasEnded,
   hasSucceeded,
+  killAndConfirm,
   killByCommand,
-  killByRest,
+  localCommand,
+  loginVariables,
+  type ResourceManager,
+  type YarnCommand,
 } from '../yarn/index.ts';
-import { type EdgeOnly, endEdgeCommand, killFromEdge } from './edge.ts';
+import { type EdgeOnly, edgeYarnCommand, endEdgeCommand } from './edge.ts';
 import { doubtOfAbsence, findApplication, type Followed, unknownOutcome } from './find.ts';
 import type { Follower } from './host.ts';
 import {
@@ -109,8 +113,9 @@ async function killWithRest(
 ): Promise<Succeeded | InDoubt | undefined> {
   const manager = await managerOf(follower, submission.yarn);
   const expectUntil = await expectedUntil(follower, submission);
+  const command = yarnCommandFor(submission, follower, manager);
   const app = foremost(
-    await killByRest(manager, submission.tag, { log: follower.log, expectUntil }),
+    await killAndConfirm(manager, submission.tag, { log: follower.log, command, expectUntil }),
   );
   if (!app) {
     const note = await doubtOfAbsence(follower, manager, submission);
@@ -123,15 +128,21 @@ async function killWithRest(
   return { done: true, result: { applicationId: app.id } };
 }
 
+/** The command of the machine that submitted the job, logged in as the job's owner if possible. */
+function yarnCommandFor(
+  { login, edge }: Submission,
+  follower: Follower,
+  manager?: ResourceManager,
+): YarnCommand {
+  // The yarn connection's keytab is a path on the worker, which means nothing to an edge node.
+  if (edge) return edgeYarnCommand(follower, edge, loginVariables(login));
+  return localCommand({ ...follower.env, ...loginVariables(login ?? manager?.settings.kerberos) });
+}
+
 /** Whether there was a live application to kill. */
 async function killWithoutRest(submission: Submission, follower: Follower): Promise<boolean> {
   const askedAt = Date.now();
-  const { tag, login, edge } = submission;
-  // Given these, the commands of Hadoop 3 log in by themselves.
-  const keys = login && { KRB5PRINCIPAL: login.principal, KRB5KEYTAB: login.keytab };
-  const killed = await (edge
-    ? killFromEdge(follower, edge, tag, keys)
-    : killByCommand(tag, { ...follower.env, ...keys }));
+  const killed = await killByCommand(yarnCommandFor(submission, follower), submission.tag);
   for (const id of killed) follower.log.warn(`Killed the YARN application ${id}.`);
   if (killed.length > 0) {
     await follower.job.save({ ...submission, isOver: true });

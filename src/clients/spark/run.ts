@@ -54,10 +54,10 @@ async function planSubmission(
   { job }: Launch,
 ): Promise<Submission> {
   const inCluster = job.deployMode === 'cluster';
-  const submission = { tag: newTag(), inCluster, edge, submitTimeout };
   const { principal, keytab } = job;
-  if (!yarn)
-    return principal && keytab ? { ...submission, login: { principal, keytab } } : submission;
+  const login = principal && keytab ? { principal, keytab } : undefined;
+  const submission = { tag: newTag(), inCluster, edge, login, submitTimeout };
+  if (!yarn) return submission;
   const { default: retry } = await import('p-retry');
   const manager = new ResourceManager(yarn, env);
   const since = await retry(() => presentMoment(manager, signal), {

@@ -1,4 +1,9 @@
-import { assertAuthenticated, type KerberosSettings, negotiateHeader } from '../kerberos/index.ts';
+import {
+  assertAuthenticated,
+  KerberosError,
+  type KerberosSettings,
+  negotiateHeader,
+} from '../kerberos/index.ts';
 import { describeFault } from '../network-faults.ts';
 import { type Trust, withTrustHint } from '../trust.ts';
 
@@ -28,8 +33,12 @@ export interface Security {
 /** Asks a YARN daemon. Follows a standby's redirect, but never from TLS to plain HTTP. */
 export async function send(url: URL, request: Request, security: Security): Promise<Reply> {
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
-    const { location, challenge, ...reply } = await exchange(url, request, security);
-    assertAuthenticated(security.kerberos, { ...reply, challenge });
+    const { header, fault } = await logIn(url, request, security);
+    const { location, challenge, ...reply } = await exchange(url, request, security.trust, header);
+    if (!saysNoLogin(reply)) {
+      if (fault && reply.status === 401) throw fault;
+      assertAuthenticated(security.kerberos, { ...reply, challenge });
+    }
     if (location === undefined) return reply;
     const next = new URL(location, url);
     if (url.protocol === 'https:' && next.protocol !== 'https:') {
@@ -40,15 +49,36 @@ export async function send(url: URL, request: Request, security: Security): Prom
   throw new Error('it redirects in a circle, so none is active');
 }
 
+/**
+ * How RMWebServices.initForWritableEndpoints refuses a caller whom no filter has named. That is
+ * every caller, on a kerberized cluster whose web port has no SPNEGO.
+ */
+export function saysNoLogin({ status, text }: Reply): boolean {
+  const said = /The default static user cannot carry out|Unable to obtain user name/.test(text);
+  return said && (status === 401 || status === 403);
+}
+
+/** A web port without SPNEGO may have no principal, which is a fault only if it wants a ticket. */
+async function logIn(
+  { hostname }: URL,
+  { signal }: Request,
+  { kerberos }: Security,
+): Promise<{ header?: string; fault?: KerberosError }> {
+  try {
+    return { header: kerberos && (await negotiateHeader(kerberos, hostname, signal)) };
+  } catch (error) {
+    if (error instanceof KerberosError && error.blame === 'server') return { fault: error };
+    throw error;
+  }
+}
+
 /** On a connection of its own: polls are seconds apart, and a worker keeps nothing between them. */
 async function exchange(
   url: URL,
   { method = 'GET', body, signal }: Request,
-  { trust, kerberos }: Security,
+  trust: Trust,
+  authorization: string | undefined,
 ): Promise<Reply & { location?: string; challenge?: string }> {
-  const login = kerberos && {
-    authorization: await negotiateHeader(kerberos, url.hostname, signal),
-  };
   const { Agent, request } = await import('undici');
   const dispatcher = new Agent({ connect: trust });
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
@@ -59,7 +89,7 @@ async function exchange(
       headers: {
         accept: 'application/json, text/plain',
         'content-type': 'application/json',
-        ...login,
+        authorization,
       },
       body: body && JSON.stringify(body),
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,

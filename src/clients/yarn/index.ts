@@ -1,5 +1,6 @@
 export { type Application, detailsOf, foremost, hasEnded, hasSucceeded } from './application.ts';
-export { killByCommand, killByRest, killThrough, type YarnCommand } from './kill.ts';
+export { localCommand, loginVariables, type YarnCommand } from './command.ts';
+export { killAndConfirm, killByCommand } from './kill.ts';
 export { type Moment, presentMoment, remembersSince } from './memory.ts';
 export { RefusedError, ResourceManager } from './resource-manager.ts';
 export { firstListening, knock, rpcAddresses } from './rpc-address.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
 import { type Application, hasEnded } from './application.ts';
+import { listLive, LOGIN_HINT, type YarnCommand } from './command.ts';
 import { RefusedError, type ResourceManager } from './resource-manager.ts';
 import { KILL_TIMEOUT_MS } from './settings.ts';
 
@@ -9,6 +10,8 @@ const unconfirmed = (millis: number): string =>
 
 export interface KillOptions {
   log: { warn(message: string): void };
+  /** For a ResourceManager that takes no kill over REST. */
+  command: YarnCommand;
   /** While there is no application, keep looking for one until this time. */
   expectUntil?: number;
 }
@@ -17,15 +20,16 @@ export interface KillOptions {
  * Kills the live applications with this tag, through any failover, and gives all that have the tag
  * once YARN says that they ended.
  */
-export async function killByRest(
+export async function killAndConfirm(
   manager: ResourceManager,
   tag: string,
-  { log, expectUntil = 0 }: KillOptions,
+  { log, command, expectUntil = 0 }: KillOptions,
 ): Promise<Application[]> {
   const { killTimeout } = manager.settings;
   const signal = AbortSignal.timeout(killTimeout);
   const asked = new Set<string>();
   let trouble = '';
+  let commandFailure: string | undefined;
   while (!signal.aborted) {
     try {
       const isExpected = Date.now() < expectUntil;
@@ -39,9 +43,12 @@ export async function killByRest(
       trouble =
         live.map(({ id, state }) => `${id} is ${state}.`).join(' ') ||
         'No application has the tag yet, but its submitter may still be running.';
-      for (const app of live) {
-        asked.add(app.id);
-        await manager.requestKill(app, signal);
+      // Only after another look, since the command may have failed once its work was done.
+      if (commandFailure) throw new RefusedError(commandFailure);
+      for (const { id } of live) {
+        asked.add(id);
+        if (await manager.requestKill(id, signal)) continue;
+        commandFailure ??= await killInsteadBy(command, id, signal);
       }
     } catch (error) {
       if (error instanceof RefusedError)
@@ -50,46 +57,35 @@ export async function killByRest(
     }
     await sleep(250);
   }
-  throw new Error(`${unconfirmed(killTimeout)} ${trouble}`.trim());
+  throw new Error(`${unconfirmed(killTimeout)} ${trouble} ${commandFailure ?? ''}`.trim());
 }
 
-/** Runs Hadoop's `yarn` command, and gives its output. Rejects when it fails. */
-export type YarnCommand = (args: string[], signal: AbortSignal) => Promise<string>;
-
-/** The same through a `yarn` command, which itself waits for the end. Gives the ids it killed. */
-export async function killThrough(yarn: YarnCommand, tag: string): Promise<string[]> {
-  const signal = AbortSignal.timeout(KILL_TIMEOUT_MS);
-  const yarnApplication = (...args: string[]): Promise<string> =>
-    yarn(['application', ...args], signal).catch((error: unknown) => {
-      throw signal.aborted ? new Error(unconfirmed(KILL_TIMEOUT_MS)) : error;
-    });
-
-  const listing = await yarnApplication('-list', '-appTags', tag);
-  // The JavaScript package manager has the same name, and must not pass for an empty list.
-  if (!listing.includes('Total number of applications')) {
-    throw new Error(`The "yarn" command on the PATH is not Hadoop's.`);
+/** Gives the reason if the command failed. */
+async function killInsteadBy(
+  yarn: YarnCommand,
+  id: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    await yarn(['application', '-kill', id], signal);
+    return undefined;
+  } catch (error) {
+    const withoutStack = messageOf(error).replaceAll(/\n\s.*/g, '');
+    return (
+      `YARN's web port has no login, so a kill takes Hadoop's "yarn" command. ` +
+      `${withoutStack} ${LOGIN_HINT}`
+    );
   }
-  const ids = listing.match(/^application_\d+_\d+/gm) ?? [];
-  if (ids.length > 0) await yarnApplication('-kill', ...ids);
-  return [...ids];
 }
 
-/** Through this machine's `yarn` command. */
-export async function killByCommand(tag: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const { execa } = await import('execa');
-  const yarn: YarnCommand = async (args, cancelSignal) => {
-    const result = await execa('yarn', args, {
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-      cancelSignal,
-      killSignal: 'SIGKILL',
-      reject: false,
-    });
-    if (result.code === 'ENOENT') throw new Error('There is no "yarn" command on the PATH.');
-    if (!result.failed) return result.stdout;
-    const lines = result.stderr.split('\n').filter((line) => /^\S/.test(line));
-    throw new Error(`"yarn application ${args[1]}" failed: ${lines.at(-1) ?? result.shortMessage}`);
-  };
-  return killThrough(yarn, tag);
+/** With no ResourceManager to ask. The command itself waits for the end. Gives the ids it killed. */
+export async function killByCommand(yarn: YarnCommand, tag: string): Promise<string[]> {
+  const signal = AbortSignal.timeout(KILL_TIMEOUT_MS);
+  try {
+    const ids = await listLive(yarn, tag, signal);
+    if (ids.length > 0) await yarn(['application', '-kill', ...ids], signal);
+    return ids;
+  } catch (error) {
+    throw signal.aborted ? new Error(unconfirmed(KILL_TIMEOUT_MS)) : error;
+  }
 }

@@ -4,10 +4,12 @@ import { isPlainObject } from '../../core/json.ts';
 import { KerberosError } from '../kerberos/index.ts';
 import { type Trust, trustOf } from '../trust.ts';
 import type { Application } from './application.ts';
-import { type Reply, type Request, send } from './http.ts';
+import { type Reply, type Request, saysNoLogin, send } from './http.ts';
 import { HTTP_PORT, type YarnSettings, yarnSettings } from './settings.ts';
 
 const LOG_TAIL_BYTES = 32_768;
+/** No cluster started at time 0. */
+const NO_APPLICATION = 'application_0_0000';
 
 export interface ClusterInfo {
   /** Changes whenever a ResourceManager starts or becomes the active one. */
@@ -84,10 +86,34 @@ export class ResourceManager {
     return this.#applications({ states: 'FINISHED,FAILED,KILLED' }, signal);
   }
 
-  /** Asks only: the application may take a while to end. */
-  async requestKill({ id }: Application, signal?: AbortSignal): Promise<void> {
-    const request = { method: 'PUT', body: { state: 'KILLED' }, signal } as const;
-    await this.#call(`apps/${id}/state`, {}, request, 'state');
+  /**
+   * Asks only: the application may take a while to end. False when the web port has no login, and
+   * so takes no kill from anyone.
+   */
+  requestKill(id: string, signal?: AbortSignal): Promise<boolean> {
+    return this.#putState(id, 'KILLED', signal, (reply) => fieldOf(reply, 'state'));
+  }
+
+  /** Whether the web port has a login. YARN checks that before it looks for the application. */
+  takesKills(): Promise<boolean> {
+    return this.#putState(NO_APPLICATION, 'RUNNING', undefined, (reply) => {
+      if (reply.status !== 404) fieldOf(reply, 'state');
+    });
+  }
+
+  #putState(
+    id: string,
+    state: Application['state'],
+    signal: AbortSignal | undefined,
+    check: (reply: Reply) => void,
+  ): Promise<boolean> {
+    return this.#onActive(signal, async (origin) => {
+      const request = { method: 'PUT', body: { state }, signal } as const;
+      const reply = await this.#ask(origin, `apps/${id}/state`, {}, request);
+      const hasLogin = !saysNoLogin(reply);
+      if (hasLogin) check(reply);
+      return { origin: reply.origin, answer: hasLogin };
+    });
   }
 
   /** The last whole lines of one of the application master's logs, while its node has them. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Connection } from '../../core/connections/connection.ts';
-import { killByRest, type KillOptions } from './kill.ts';
+import { localCommand, loginVariables } from './command.ts';
+import { killAndConfirm, type KillOptions } from './kill.ts';
 import { ResourceManager } from './resource-manager.ts';
 
 /** The handle of whatever a try starts on YARN. */
@@ -24,5 +25,6 @@ export async function killTagged(
   },
 ): Promise<void> {
   const manager = new ResourceManager(await context.connection(yarnConnId), context.env);
-  await killByRest(manager, tag, { log: context.log });
+  const command = localCommand({ ...context.env, ...loginVariables(manager.settings.kerberos) });
+  await killAndConfirm(manager, tag, { log: context.log, command });
 }

@@ -120,14 +120,18 @@ describe('logging in', () => {
           reply(request, response);
         }),
       );
-    const answers = { clusterMetrics: { activeNodes: 3 }, clusterInfo: { state: 'STARTED' } };
+    const answers = {
+      clusterMetrics: { activeNodes: 3 },
+      clusterInfo: { state: 'STARTED' },
+      state: 'RUNNING',
+    };
     const active = await manager((_, response) => response.end(JSON.stringify(answers)));
     const standby = await manager(({ url }, response) =>
       response.writeHead(307, { location: `http://127.0.0.1:${active}${url}` }).end(),
     );
     const uri = `yarn://127.0.0.1:${standby}?${new URLSearchParams(loginOf('etl'))}`;
     expect((await testConnection(uri)).all).toContain(`${active} is STARTED, with 3 active nodes`);
-    expect(callers).toEqual(Array(3).fill(`etl@${REALM}`));
+    expect(callers).toEqual(Array(4).fill(`etl@${REALM}`));
   });
 
   test('tickets in hand serve while the KDC is away', async () => {
