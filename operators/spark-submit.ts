@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineOperator } from '../src/authoring/index.ts';
 import { connectionOption } from '../src/clients/connection-option.ts';
 import {
+  checkValues,
   count,
   findSparkCluster,
   LAUNCH_FILE_OPTIONS,
@@ -19,29 +20,31 @@ import {
  */
 export const SparkSubmitOperator = defineOperator({
   type: 'SparkSubmitOperator',
-  options: z.object({
-    application: z.string().min(1).describe('The jar or Python file: a path or a URI.'),
-    applicationArgs: z
-      .array(z.union([z.string(), z.number(), z.boolean()]))
-      .optional()
-      .describe("The application's own arguments, which may hold no secret."),
-    connId: connectionOption('spark').describe('The connection. Default: spark_default, if any.'),
-    deployMode: z
-      .enum(['client', 'cluster'])
-      .optional()
-      .describe(
-        "Where the driver runs: in the command, or on YARN. Default: the connection's, then Spark's.",
-      ),
-    javaClass: z.string().optional().describe('The main class of a jar.'),
-    pyFiles: textList.optional().describe('.py, .zip and .egg files that the job imports.'),
-    driverCores: count.optional().describe('Cores for the driver, in cluster mode.'),
-    sparkBinary: z
-      .string()
-      .min(1)
-      .optional()
-      .describe("The command, such as `spark3-submit`. Default: the connection's."),
-    ...launchOptions.shape,
-  }),
+  options: z
+    .object({
+      application: z.string().min(1).describe('The jar or Python file: a path or a URI.'),
+      applicationArgs: z
+        .array(z.union([z.string(), z.number(), z.boolean()]))
+        .optional()
+        .describe("The application's own arguments, which may hold no secret."),
+      connId: connectionOption('spark').describe('The connection. Default: spark_default, if any.'),
+      deployMode: z
+        .enum(['client', 'cluster'])
+        .optional()
+        .describe(
+          "Where the driver runs: in the command, or on YARN. Default: the connection's, then Spark's.",
+        ),
+      javaClass: z.string().optional().describe('The main class of a jar.'),
+      pyFiles: textList.optional().describe('.py, .zip and .egg files that the job imports.'),
+      driverCores: count.optional().describe('Cores for the driver, in cluster mode.'),
+      sparkBinary: z
+        .string()
+        .min(1)
+        .optional()
+        .describe("The command, such as `spark3-submit`. Default: the connection's."),
+      ...launchOptions.shape,
+    })
+    .superRefine(checkValues),
   templated: [
     'application',
     'applicationArgs',

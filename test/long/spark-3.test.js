@@ -3,6 +3,7 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expectValuesToArrive } from '../cluster/echo-job.js';
 import { buildJar, expectToSurviveSigkill, gatedJob, MOMENTS } from '../cluster/gated-job.js';
 import startSandbox from '../cluster/global-setup.js';
 import { installSpark, VERSION } from '../servers/spark-3.js';
@@ -66,6 +67,9 @@ test("a cluster-mode PySpark job fails with its driver's exception", async () =>
   const ran = await run(python('raise', "deployMode: 'cluster',"));
   expect(ran.task('job').note).toContain(`FAILED: ValueError: no students in ${VERSION}`);
 });
+
+test('a cluster-mode job gets every value whole', () =>
+  expectValuesToArrive(env, { deployMode: 'cluster' }));
 
 test('Spark SQL gives the rows of its last statement, or names the one that failed', async () => {
   const ran = await run(`

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expectValuesToArrive } from '../cluster/echo-job.js';
 import startSandbox from '../cluster/global-setup.js';
 import { sshProject } from '../integration/ssh/edge.js';
 import { startSshd } from '../servers/sshd.js';
@@ -65,4 +66,9 @@ test('the example ETL passes from a worker without Spark, through a jump host an
     expect(named).toMatchObject([{ finalStatus: 'SUCCEEDED' }]);
   }
   expect(readdirSync(join(edge.dir, 'tmp'))).toEqual([]);
+});
+
+test('a job gets every value whole through an edge node, whose login has no locale', () => {
+  const env = { ...sandbox.env, HOWDAH_CONN_EDGE: edge.connection(), SSH_AUTH_SOCK: undefined };
+  return expectValuesToArrive(env, { deployMode: 'cluster', sshConnId: 'edge' });
 });

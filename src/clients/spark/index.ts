@@ -8,6 +8,7 @@ export {
   textList,
 } from './options.ts';
 export { canLaunchSpark } from './presence.ts';
+export { checkValues } from './refusals.ts';
 export { sparkSql } from './sql.ts';
 export { sparkSubmit } from './submit.ts';
 export { testSpark } from './test-connection.ts';

@@ -1,8 +1,13 @@
 import { NoRetryError } from '../../core/errors.ts';
 import type { DeployMode, SparkSettings } from './cluster.ts';
 import type { LaunchOptions } from './options.ts';
+import { MASTER_ENV } from './yarn-values.ts';
 
 export interface JobOptions extends LaunchOptions {
+  application?: string;
+  applicationArgs?: (string | number | boolean)[];
+  /** The script of `spark-sql`. */
+  sql?: string;
   deployMode?: DeployMode;
   javaClass?: string;
   pyFiles?: string | string[];
@@ -39,7 +44,7 @@ export function planJob(options: JobOptions, settings: SparkSettings, defaultNam
   }
 
   const masterEnv = Object.entries(onYarn ? envVars : {}).map(
-    ([name, value]) => [`spark.yarn.appMasterEnv.${name}`, value] as const,
+    ([name, value]) => [MASTER_ENV + name, value] as const,
   );
   return {
     ...options,
@@ -70,6 +75,6 @@ function loginOf(
   );
 }
 
-function asText(values: LaunchOptions['conf'] = {}): Record<string, string> {
+export function asText(values: LaunchOptions['conf'] = {}): Record<string, string> {
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, String(value)]));
 }

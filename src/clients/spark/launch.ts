@@ -3,6 +3,7 @@ import { sparkArguments } from './arguments.ts';
 import type { Host } from './host.ts';
 import type { Installation } from './installation.ts';
 import type { Job } from './job.ts';
+import { commandEnvironment } from './locale.ts';
 import { CutOffError } from './machine.ts';
 import { OutputWatcher } from './output.ts';
 import { propertiesText } from './private-files.ts';
@@ -10,7 +11,7 @@ import { propertiesText } from './private-files.ts';
 export interface Launch {
   spark: Installation;
   job: Job;
-  /** What follows Spark's own flags. */
+  /** What follows Spark's own flags, before the application's arguments. */
   operands: string[];
   /** Takes standard output, which is then data and says nothing of failure. */
   onStdout?: (text: string) => void;
@@ -31,17 +32,20 @@ export interface Ending {
 export async function launch(host: Host, command: Launch): Promise<Ending> {
   const { spark, job, operands, onStdout, beforeStart } = command;
   const { machine } = spark;
-  const { flags, secretConf } = sparkArguments(job, (text) => host.holdsSecret(text));
+  const { flags, fileConf, applicationArgs } = sparkArguments(job, (text) =>
+    host.holdsSecret(text),
+  );
+  const env = await commandEnvironment(spark, job);
 
   async function run(propertiesFile: string | undefined): Promise<Ending> {
     const properties = propertiesFile ? ['--properties-file', propertiesFile] : [];
-    const args = [...flags, ...properties, ...operands];
+    const args = [...flags, ...properties, ...operands, ...applicationArgs];
     await beforeStart?.();
     host.log.info(`Running ${[spark.program, ...args].map(forDisplay).join(' ')}`);
     const output = new OutputWatcher();
     const exit = await machine
       .exec(spark.program, args, {
-        env: spark.env,
+        env,
         onStdout: onStdout ?? output.listeners.onStdout,
         onStderr: output.listeners.onStderr,
       })
@@ -64,9 +68,9 @@ export async function launch(host: Host, command: Launch): Promise<Ending> {
     return { applicationId, leftNothing, failure: `${name} exited with ${exitCode}: ${cause}` };
   }
 
-  if (Object.keys(secretConf).length === 0) return run(job.propertiesFile);
+  if (Object.keys(fileConf).length === 0) return run(job.propertiesFile);
   const base = job.propertiesFile ?? (await spark.configurationFile('spark-defaults.conf'));
-  const text = propertiesText(base ? await machine.readFile(base) : '', secretConf);
+  const text = propertiesText(base ? await machine.readFile(base) : '', fileConf);
   return machine.withPrivateFile('spark.properties', text, run);
 }
 

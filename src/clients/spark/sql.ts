@@ -14,6 +14,7 @@ import { planJob } from './job.ts';
 import { bringFiles } from './job-files.ts';
 import { shorten } from '../lines.ts';
 import { LAUNCH_TEXT_OPTIONS, type LaunchOptions } from './options.ts';
+import { assertValuesArrive } from './refusals.ts';
 import { runJob } from './run.ts';
 import { MarkedScript } from './sql-output.ts';
 
@@ -57,6 +58,8 @@ async function throughCommand(
   // The command has no cluster mode, whatever the connection prefers for other jobs.
   const planned = planJob({ ...options, conf, deployMode: 'client' }, cluster, options.defaultName);
   assertVariablesDefined(statements, planned.conf);
+  // Before any command is given the variables.
+  assertValuesArrive(planned);
   const onStdout = (text: string): void => script.write(text);
   const { failure } = await withMachine(host, planned.sshConnId, async (machine, host) => {
     const spark = await Installation.find('spark-sql', cluster, machine, planned.envVars);

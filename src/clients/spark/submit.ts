@@ -11,7 +11,6 @@ import type { Finished, Submission } from './submission.ts';
 
 export interface SubmitOptions extends JobOptions {
   application: string;
-  applicationArgs?: (string | number | boolean)[];
   sparkBinary?: string;
   defaultName: string;
 }
@@ -35,9 +34,9 @@ export async function sparkSubmit(
     async (machine, host) => {
       const spark = await Installation.find('spark-submit', settings, machine, planned.envVars);
       const job = await bringFiles(machine, planned);
-      const operands = [await bringFile(machine, options.application), ...args];
+      job.application = await bringFile(machine, options.application);
       job.deployMode ??= await defaultDeployMode(spark, job);
-      return runJob(host, cluster, { spark, job, operands });
+      return runJob(host, cluster, { spark, job, operands: [job.application] });
     },
   );
   if (failure) throw new Error(failure);
