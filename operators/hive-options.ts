@@ -36,8 +36,15 @@ export const SCRIPT_TEXT_OPTIONS = [
   'mapredJobName',
 ] as const;
 
-/** The server pastes both kinds of variable into the script as they are. */
+/** Both kinds of variable are pasted into the script as they are. */
 export const SCRIPT_CODE_OPTIONS = { hql: 'sql', hiveconfs: 'sql', hivevars: 'sql' } as const;
+
+const OPTION_OF_SETTING = {
+  'mapreduce.job.queuename': 'mapredQueue',
+  'tez.queue.name': 'mapredQueue',
+  'mapreduce.job.priority': 'mapredQueuePriority',
+  'mapred.job.name': 'mapredJobName',
+} as const;
 
 /** The arguments of `runHiveScript`. The operator's `stop` must be `stopHiveJob`. */
 export async function scriptRequest(
@@ -47,15 +54,16 @@ export async function scriptRequest(
   const connection = await serviceConnection(context, 'hiveserver2', options.hiveCliConnId);
   const yarnConnId = new Extra(connection).text('yarn_conn_id');
   const yarn = await findServiceConnection(context, 'yarn', yarnConnId);
+  const fromOptions = Object.entries(OPTION_OF_SETTING).filter(
+    ([name]) => options.hiveconfs?.[name] === undefined,
+  );
   const request: ScriptOptions = {
     schema: options.schema,
     hiveconfs: {
-      'mapreduce.job.queuename': options.mapredQueue,
-      'tez.queue.name': options.mapredQueue,
-      'mapreduce.job.priority': options.mapredQueuePriority,
-      'mapred.job.name': options.mapredJobName,
+      ...Object.fromEntries(fromOptions.map(([name, option]) => [name, options[option]])),
       ...options.hiveconfs,
     },
+    optionOfSetting: Object.fromEntries(fromOptions),
     hivevars: { ...runVariables(context), ...options.hivevars },
     keeper: { save: (job) => context.job.save(job), yarnConnId: yarn?.connId },
     env: context.env,

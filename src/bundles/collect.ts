@@ -6,6 +6,7 @@ import { isTemplate, mapRelativePaths, namesScriptFile } from '../core/file-refe
 import { type Json, textsIn } from '../core/json.ts';
 import type { DagSpec, TaskSpec } from '../core/spec.ts';
 import type { Bundle } from '../store/bundles.ts';
+import { expandSources, hiveScriptOption } from './hive-sources.ts';
 import { LoadError, shortPath } from './load-error.ts';
 
 /** PostgreSQL sends a file as hexadecimal text, which must fit in one string. */
@@ -49,6 +50,33 @@ async function readNamedFile(path: string): Promise<Uint8Array> {
   throw new Error(`${shortPath(path)} is over 250 MB. Put it in HDFS and give its URL instead.`);
 }
 
+function assertUtf8(content: Uint8Array, path: string): void {
+  if (isUtf8(content)) return;
+  throw new Error(`${shortPath(path)} is not UTF-8. Save it again in that encoding.`);
+}
+
+/** The outline of a task's Hive script, with that of each file that it sources. */
+export async function outlineHiveScript(
+  task: TaskSpec,
+  { entry }: Bundle,
+  readContent: (path: string) => Promise<Uint8Array | undefined>,
+): Promise<string> {
+  const outline = async (text: string): Promise<string> =>
+    isTemplate(text) ? (await import('../templates/index.ts')).outlineOf(text) : text;
+  const read = async (path: string): Promise<string | undefined> => {
+    const content = await readContent(path);
+    if (!content) return undefined;
+    assertUtf8(content, path);
+    return outline(scriptText(content)).catch((cause: unknown) => {
+      throw new Error(`in ${shortPath(path)}: ${messageOf(cause)}`, { cause });
+    });
+  };
+  const option = hiveScriptOption(task) ?? '';
+  const [path, inline] = [scriptPath(task, option, entry), task.options[option]];
+  const script = path ? await read(path) : await outline(typeof inline === 'string' ? inline : '');
+  return expandSources(script ?? '', path ?? entry, { entry, read });
+}
+
 /**
  * Gathers the SQL, scripts and job files that a DAG names, and checks the syntax of its templates.
  * Every path that it tries goes into `touched`, so that a missing file is watched for too.
@@ -59,6 +87,13 @@ export async function collectBundle(
   touched: (path: string) => Promise<void>,
 ): Promise<Bundle> {
   const bundle = { spec, entry, files: new Map(sources) };
+  const pinIfPresent = async (path: string): Promise<Uint8Array | undefined> => {
+    await touched(path);
+    if (!bundle.files.has(path) && (await stat(path).catch(() => undefined))?.isFile()) {
+      bundle.files.set(path, await readNamedFile(path));
+    }
+    return bundle.files.get(path);
+  };
   for (const task of spec.tasks) {
     let option = '';
     try {
@@ -67,15 +102,15 @@ export async function collectBundle(
           await touched(path);
           const content = bundle.files.get(path) ?? (await readNamedFile(path));
           bundle.files.set(path, content);
-          if (option in task.fields.scripts && !isUtf8(content)) {
-            throw new Error(`${shortPath(path)} is not UTF-8. Save it again in that encoding.`);
-          }
+          if (option in task.fields.scripts) assertUtf8(content, path);
         }
       }
       for (const template of templatesOf(task, bundle)) {
         option = template.option;
         (await import('../templates/index.ts')).checkTemplate(template.text);
       }
+      option = hiveScriptOption(task) ?? '';
+      if (option) await outlineHiveScript(task, bundle, pinIfPresent);
     } catch (error) {
       throw new LoadError(
         `task "${task.taskId}": option "${option}": ${messageOf(error)}`,

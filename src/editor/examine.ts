@@ -4,13 +4,16 @@ import { type Declaration, declare } from '../authoring/declared-dag.ts';
 import type { Registry } from '../authoring/define.ts';
 import { describeDag } from '../authoring/describe.ts';
 import { namedPaths, templatesOf } from '../bundles/collect.ts';
+import { isSurelyHive, mistakesInOutline } from '../bundles/hive-checks.ts';
+import { hiveScriptOption } from '../bundles/hive-sources.ts';
 import { LoadError } from '../bundles/load-error.ts';
 import { YamlDag } from '../bundles/yaml-dag.ts';
 import { messageOf } from '../core/errors.ts';
+import { sourceCommands } from '../core/hiveql/sources.ts';
 import type { DagSpec, TaskSpec } from '../core/spec.ts';
 import type { Choices, Problem } from '../server/schemas/index.ts';
 import type { Bundle } from '../store/bundles.ts';
-import { checkTemplate } from '../templates/index.ts';
+import { checkTemplate, outlineOf } from '../templates/index.ts';
 import { absentResources } from './absent-resources.ts';
 import { type Mistake, mistakeIn } from './mistake.ts';
 import { unquotedConf, unquotedVariables } from './unquoted.ts';
@@ -55,7 +58,19 @@ function unrenderable(task: TaskSpec, bundle: Bundle): Mistake[] {
       mistakes.push(mistakeIn(task, option, messageOf(error)));
     }
   }
-  return mistakes;
+  return mistakes.length > 0 ? mistakes : hiveScriptMistakes(task);
+}
+
+function hiveScriptMistakes(task: TaskSpec): Mistake[] {
+  const option = hiveScriptOption(task) ?? '';
+  const script = task.options[option];
+  if (typeof script !== 'string') return [];
+  const outline = outlineOf(script);
+  if (sourceCommands(outline).length > 0) {
+    return [mistakeIn(task, option, `${NO_FILES} Write the code here, in place of "source".`)];
+  }
+  const messages = isSurelyHive(task) ? mistakesInOutline(outline) : [];
+  return messages.map((message) => mistakeIn(task, option, message));
 }
 
 function attempt<T>(work: () => T, mistakes: Mistake[]): T | undefined {

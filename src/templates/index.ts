@@ -3,6 +3,7 @@ import type { Language, TemplateScope } from './scope.ts';
 import { hasTags, normalizeSource } from './syntax/source.ts';
 import { printsUnquoted, type Suspicion } from './unquoted.ts';
 
+export { outlineOf } from './outline.ts';
 export type { Language, Suspicion, TemplateScope };
 
 /** Renders Jinja as Airflow does. Even text with no tags loses its last newline, as it does there. */

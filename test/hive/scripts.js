@@ -17,7 +17,7 @@ export function describeScripts(server) {
         "SET hivevar:word=set; /* don't; stop */",
         "INSERT INTO notes VALUES (';'), ('it\\'s -- ok'), ('${word} ${given} ${hiveconf:my.conf}'),",
         "  ('${howdah.ctx.task_id} {{ ds }} 中文');",
-        `SELECT /*+ MAPJOIN(notes) */ \`a;b\` FROM ${schema}.notes ORDER BY 1`,
+        `SELECT /*+ MAPJOIN(notes) */ \`a;b\` FROM ${schema}.notes ORDER BY \`a;b\``,
       ].join('\r\n');
       const load = {
         hql: 'load.hql',
@@ -56,10 +56,11 @@ export function describeScripts(server) {
       const nulls = `SELECT IF(id % 9 = 0, NULL, id) FROM ${numbers(11)}`;
       const run = await hiveProject({ types: { hql }, nulls: { hql: nulls } }).run('d');
 
+      const renamesTwins = Number(server().version) >= 4;
       const { columns, rows } = run.task('types').result;
       expect(columns.map((name, at) => [name, rows[0][at]])).toEqual([
         ['n', '9223372036854775807'],
-        [server().product === 'Apache Hive' ? 'n_1' : 'n', '-9007199254740993'],
+        [renamesTwins ? 'n_1' : 'n', '-9007199254740993'],
         ['d', '1234567890123456789.0123456789012345678'],
         ['t', -1],
         ['f', 1.5],
@@ -133,7 +134,7 @@ export function describeScripts(server) {
       const log = await run.log('typo');
       expect(log).toMatch(/Line 2 uses \$\{dya\}, which is not defined.*Did you mean "day"/);
       expect(log).not.toContain('Statement 1');
-      expect(run.task('known').result.rows).toEqual([['false']]);
+      expect(run.task('known').result.rows).toEqual([[String(server().doAs)]]);
     });
   });
 

@@ -1,8 +1,10 @@
 import { describeChecks } from './checks.js';
 import { describeExports } from './exports.js';
+import { describeInserts } from './inserts.js';
 import { describeLoads } from './loads.js';
 import { describePartitions } from './partitions.js';
 import { describeScripts } from './scripts.js';
+import { describeVariables } from './variables.js';
 
 // One suite runs on Spark's Thrift server and on every Apache Hive. Each part is given a function for:
 //   env       the connections
@@ -22,4 +24,6 @@ export function describeLongPart(server) {
   describeLoads(server);
   describePartitions(server);
   describeChecks(server);
+  describeVariables(server);
+  describeInserts(server);
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { listDagFiles } from '../../bundles/dag-files.ts';
 import { loadFiles } from '../../bundles/folder.ts';
+import { checkHiveScripts } from '../../bundles/hive-checks.ts';
 import { describeLoadError, shortPath } from '../../bundles/load-error.ts';
 import type { LoadedFile } from '../../bundles/loader.ts';
 import { warningsFor } from '../../bundles/warnings.ts';
@@ -30,18 +31,25 @@ export function check(paths: string[], { json }: { json?: boolean }): Promise<vo
     const again = await load(first.filter(({ error }) => !error).map(({ file }) => file));
     const second = new Map(again.map((loaded) => [loaded.file, loaded]));
     const mask = await maskOf(home);
-    const results = first.map((loaded) => {
+    const errors: string[] = [];
+    const results = [];
+    for (const loaded of first) {
       const twin = second.get(loaded.file);
-      return {
+      const scripts = await checkHiveScripts(loaded.bundles);
+      const faults = loaded.error
+        ? [describeLoadError(loaded.file, loaded.error)]
+        : scripts.errors.map((text) => `${shortPath(loaded.file)}: ${text}`);
+      const doubts = [...(twin ? warningsFor(loaded, twin) : []), ...scripts.warnings];
+      errors.push(...faults.map((text) => mask.mask(text)));
+      results.push({
         file: shortPath(loaded.file),
         dagIds: loaded.bundles.map(({ spec }) => spec.dagId),
         loadMillis: loaded.millis,
-        error: loaded.error ? mask.mask(describeLoadError(loaded.file, loaded.error)) : null,
-        warnings: (twin ? warningsFor(loaded, twin) : []).map((text) => mask.mask(text)),
-      };
-    });
+        error: faults.length > 0 ? mask.mask(faults.join('\n')) : null,
+        warnings: doubts.map((text) => mask.mask(text)),
+      });
+    }
 
-    const errors = results.flatMap(({ error }) => error ?? []);
     const warnings = results.flatMap((result) =>
       result.warnings.map((text) => `${result.file}: ${text}`),
     );

@@ -35,6 +35,8 @@ export interface StatementOptions {
   signal?: AbortSignal | undefined;
   /** Receives the server's log as the statement runs. */
   log?: ((line: string) => void) | undefined;
+  /** Called about once a second while the statement runs. It may use the session. */
+  whileRunning?: (() => Promise<void>) | undefined;
 }
 
 /** Runs one statement to its end, once. When `signal` aborts, it cancels it and then rejects. */
@@ -63,7 +65,7 @@ export function readStatement<T>(
 async function withOperation<T>(
   session: Session,
   statement: string,
-  { signal, log }: StatementOptions,
+  { signal, log, whileRunning }: StatementOptions,
   whenFinished: (operation: Operation) => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
@@ -74,7 +76,7 @@ async function withOperation<T>(
   );
   const operation = new Operation(session, operationHandle, log);
   try {
-    await operation.finish(signal);
+    await operation.finish(signal, whileRunning);
     return await whenFinished(operation);
   } catch (error) {
     if (signal?.aborted) await operation.cancel();
@@ -97,7 +99,7 @@ class Operation {
     this.#log = log;
   }
 
-  async finish(signal: AbortSignal | undefined): Promise<void> {
+  async finish(signal: AbortSignal | undefined, whileRunning?: () => Promise<void>): Promise<void> {
     for (let pause = POLL_PAUSE.first; ; pause = Math.min(pause * 2, POLL_PAUSE.longest)) {
       const { state, errorMessage } = await this.#status();
       await this.#relayLog();
@@ -105,6 +107,7 @@ class Operation {
       // Spark sets the state a moment before the message.
       if (state === STATE.error) throw new RefusalError(errorMessage || (await this.#lateError()));
       if (ENDED_BY_SERVER.has(state)) throw new RefusalError(ENDED_BY_SERVER.get(state));
+      await whileRunning?.();
       await sleep(pause, undefined, { signal });
     }
   }

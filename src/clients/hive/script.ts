@@ -1,17 +1,20 @@
 import type { Connection } from '../../core/connections/connection.ts';
 import { messageOf, NoRetryError } from '../../core/errors.ts';
-import { didYouMean } from '../../core/suggest.ts';
-import { readStatement, runStatement } from './operation.ts';
-import type { QueryResult, ResultSet } from './rows.ts';
+import { isProductSetting } from '../../core/hiveql/commands.ts';
+import { describePlace } from '../../core/hiveql/place.ts';
+import { type Plan, planScript, type Setting, type Step } from '../../core/hiveql/plan.ts';
+import { splitStatements } from '../../core/hiveql/statements.ts';
+import { type GivenValues, steersSubstitution, type Values } from '../../core/hiveql/variables.ts';
+import { readStatement, runStatement, type StatementOptions } from './operation.ts';
+import { collectRows, type QueryResult, type ResultSet } from './rows.ts';
 import type { Session } from './session.ts';
-import { readSetting, trySetting } from './session-settings.ts';
-import { splitStatements, type Statement } from './statements.ts';
+import { isSpark, readSetting, setStatement, trySetting } from './session-settings.ts';
+import { guardInsert } from './spark-inserts.ts';
 import { asText, type SessionOptions, withHive } from './task-session.ts';
-import { unboundReferences } from './variables.ts';
 
 export type ScriptOptions = SessionOptions;
 
-type Finish<T> = (session: Session, lastStatement: string) => Promise<T>;
+type Read<T> = (result: ResultSet) => Promise<T>;
 
 const FOR_STREAMING = {
   // Spark would gather the whole result in its driver.
@@ -22,17 +25,17 @@ const FOR_STREAMING = {
   'hive.resultset.use.unique.column.names': 'false',
 };
 
+const NO_ROWS: ResultSet = { columns: [], fetchPage: () => Promise.resolve([]) };
+
 /** Runs a script's statements in order in one session, and gives the last one's rows. */
 export async function runHiveScript(
   connection: Connection,
   script: string,
   options: ScriptOptions = {},
 ): Promise<QueryResult> {
-  const { signal, log } = options;
-  const result = await runScript(connection, script, options, {}, (session, text) =>
-    runStatement(session, text, { wantRows: true, signal, log }),
-  );
-  if (result.truncated) log?.(`The result keeps only the first ${result.rows.length} rows.`);
+  const result = await runScript(connection, script, options, {}, collectRows);
+  if (result.truncated)
+    options.log?.(`The result keeps only the first ${result.rows.length} rows.`);
   return result;
 }
 
@@ -41,11 +44,9 @@ export function streamHiveScript<T>(
   connection: Connection,
   script: string,
   options: ScriptOptions,
-  read: (result: ResultSet) => Promise<T>,
+  read: Read<T>,
 ): Promise<T> {
-  return runScript(connection, script, options, FOR_STREAMING, (session, text) =>
-    readStatement(session, text, options, read),
-  );
+  return runScript(connection, script, options, FOR_STREAMING, read);
 }
 
 async function runScript<T>(
@@ -53,57 +54,128 @@ async function runScript<T>(
   script: string,
   options: ScriptOptions,
   preferences: Record<string, string>,
-  finish: Finish<T>,
+  read: Read<T>,
 ): Promise<T> {
-  const { hiveconfs = {}, hivevars = {} } = options;
   const statements = splitStatements(script);
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
-  return withHive(connection, options, async (session) => {
-    for (const [name, value] of Object.entries(preferences)) {
-      if (hiveconfs[name] === undefined) await trySetting(session, name, value);
-    }
-    await assertVariablesDefined(session, statements, {
-      ...asText(hiveconfs),
-      ...asText(hivevars),
-    });
-    return runInOrder(session, statements, options, finish);
+  const { atLogin, given } = divideValues(options);
+  return withHive(connection, { ...options, ...atLogin }, async (session) => {
+    const plan = await planScript(statements, given, (name) => readSetting(session, name));
+    await assertServerCanRun(session, plan);
+    const preferred = Object.entries(preferences)
+      .filter(([name]) => !(name in given.hiveconfs))
+      .map(([name, value]) => ({ name, value, isOptional: true }));
+    const afterLogin = plan.settings.filter(({ name }) => !(name in atLogin.hiveconfs));
+    for (const setting of [...preferred, ...afterLogin]) await applySetting(session, setting);
+    const steps = plan.steps.map((step) =>
+      /^reset$/i.test(step.sql ?? '')
+        ? { ...step, settings: [...preferred, ...step.settings] }
+        : step,
+    );
+    return runInOrder(session, steps, options, read);
   });
+}
+
+/**
+ * The login gets no value that the server would substitute, and no setting that may turn out to be
+ * a mere variable, since a whitelist would refuse the session for it.
+ */
+function divideValues(options: ScriptOptions): Record<'given' | 'atLogin', Required<GivenValues>> {
+  const hivevars = asText(options.hivevars ?? {});
+  const hiveconfs = asText(options.hiveconfs ?? {});
+  const only = (values: Values, keep: (name: string, value: string) => boolean): Values =>
+    Object.fromEntries(Object.entries(values).filter(([name, value]) => keep(name, value)));
+  // An option such as a job's name is text, in which `${` names no variable.
+  const isText = (name: string): boolean => options.optionOfSetting?.[name] !== undefined;
+  const isFinal = (name: string, value: string): boolean =>
+    !value.includes('${') && !steersSubstitution(name);
+  return {
+    given: {
+      hivevars,
+      hiveconfs: only(hiveconfs, (name, value) => !isText(name) || isFinal(name, value)),
+    },
+    atLogin: {
+      hivevars: only(hivevars, isFinal),
+      hiveconfs: only(
+        hiveconfs,
+        (name, value) => isText(name) || (isProductSetting(name) && isFinal(name, value)),
+      ),
+    },
+  };
+}
+
+/** Finds what would otherwise fail halfway through the script. */
+async function assertServerCanRun(session: Session, { settings, steps }: Plan): Promise<void> {
+  const dfs = steps.find(({ sql = '' }) => /^dfs\s/i.test(sql));
+  if (dfs && (await isSpark(session))) {
+    throw new NoRetryError(
+      `${describePlace(dfs.statement, 'Line')} is a DFS command, which Spark does not have, so ` +
+        'nothing was run. Use the HDFS operators.',
+    );
+  }
+  const texts = [
+    ...steps.map(({ sql = '' }) => sql),
+    ...[...settings, ...steps.flatMap((step) => step.settings)].map(({ value }) => value),
+  ];
+  await protectFromSubstitution(session, texts.join('\n'));
+}
+
+/** Any `${` that is left is text. Done before each such statement, since a RESET undoes it. */
+async function protectFromSubstitution(session: Session, text: string): Promise<void> {
+  if (!text.includes('${')) return;
+  const name = `${(await isSpark(session)) ? 'spark.sql' : 'hive'}.variable.substitute`;
+  if (await trySetting(session, name, 'false')) return;
+  throw new NoRetryError(
+    `The script holds \${ as text, but the server does not allow ${name}=false, and might ` +
+      'replace it. Within quotes, write $\\{ instead.',
+  );
+}
+
+async function applySetting(session: Session, { name, value, isOptional }: Setting): Promise<void> {
+  await protectFromSubstitution(session, value);
+  if (isOptional) await trySetting(session, name, value);
+  else await runStatement(session, await setStatement(session, name, value), {});
 }
 
 async function runInOrder<T>(
   session: Session,
-  statements: readonly Statement[],
+  steps: readonly Step[],
   { signal, log }: ScriptOptions,
-  finish: Finish<T>,
+  read: Read<T>,
 ): Promise<T> {
   for (let number = 1; ; number++) {
-    const { text, line } = statements[number - 1] as Statement;
-    const place = `Statement ${number} of ${statements.length} (line ${line})`;
-    log?.(`${place}: ${text}`);
+    const step = steps[number - 1] as Step;
+    const { statement } = step;
+    const place = `Statement ${number} of ${steps.length} (${describePlace(statement)})`;
+    log?.(`${place}: ${statement.text}`);
     try {
-      if (number === statements.length) return await finish(session, text);
-      await runStatement(session, text, { signal, log });
+      if (number === steps.length) return await runStep(session, step, { signal, log }, read);
+      await runStep(session, step, { signal, log });
     } catch (cause) {
       signal?.throwIfAborted();
       const Failure = cause instanceof NoRetryError ? NoRetryError : Error;
-      throw new Failure(`${place} failed: ${messageOf(cause)}\nIn: ${excerpt(text)}`, { cause });
+      const message = `${place} failed: ${messageOf(cause)}\nIn: ${excerpt(statement.text)}`;
+      throw new Failure(message, { cause });
     }
   }
 }
 
-/** Checked before anything runs: `LOCATION '/data/${day}'` must never come to mean `/data/`. */
-async function assertVariablesDefined(
+async function runStep<T>(
   session: Session,
-  statements: readonly Statement[],
-  given: Record<string, string>,
-): Promise<void> {
-  for (const { name, text, line } of unboundReferences(statements, given)) {
-    if ((await readSetting(session, name)) !== undefined) continue;
-    throw new NoRetryError(
-      `Line ${line} uses ${text}, which is not defined, so nothing was run. ` +
-        `Give it in hivevars, or SET it earlier in the script.${didYouMean(name, Object.keys(given))}`,
+  { sql, settings }: Step,
+  options: StatementOptions,
+  read?: Read<T>,
+): Promise<T> {
+  options.signal?.throwIfAborted();
+  let result: unknown;
+  if (sql !== undefined) {
+    await protectFromSubstitution(session, sql);
+    result = await guardInsert<unknown>(session, sql, options, (guarded) =>
+      read ? readStatement(session, sql, guarded, read) : runStatement(session, sql, guarded),
     );
   }
+  for (const setting of settings) await applySetting(session, setting);
+  return (sql === undefined ? await read?.(NO_ROWS) : result) as T;
 }
 
 /** Whole lines only: a secret that was cut in two would escape masking. */

@@ -1,5 +1,5 @@
 import type { Connection } from '../../core/connections/connection.ts';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf, NoRetryError } from '../../core/errors.ts';
 import { withSession } from './connect.ts';
 import { type HiveJob, type JobKeeper, saveJob } from './job.ts';
 import { runStatement } from './operation.ts';
@@ -13,6 +13,8 @@ export interface SessionOptions {
   schema?: string | undefined;
   /** Settings for the session, which a server's whitelist may refuse. */
   hiveconfs?: Values | undefined;
+  /** The task's option behind each of those settings that has one, for messages. */
+  optionOfSetting?: Readonly<Record<string, string>> | undefined;
   /** Values for `${name}`, which no whitelist restricts. */
   hivevars?: Values | undefined;
   /** Names the default user and Kerberos's files. Default: this process's. */
@@ -49,8 +51,22 @@ export async function withHive<T>(
     // This only spares the stop a visit to the server, so it must not hide the error.
     if (saved?.session.hasEnded)
       await keeper?.save({ ...saved.job, session: null }).catch(() => {});
-    throw error;
+    throw explainBarredSetting(error, options) ?? error;
   }
+}
+
+/** A setting off the server's whitelist costs the whole session. */
+function explainBarredSetting(error: unknown, options: SessionOptions): Error | undefined {
+  const message = messageOf(error);
+  const name = /refused the session .*?Cannot modify (\S+) at runtime/s.exec(message)?.[1];
+  if (name === undefined || options.hiveconfs?.[name] === undefined) return undefined;
+  const option = options.optionOfSetting?.[name] ?? 'hiveconfs';
+  return new NoRetryError(
+    `HiveServer2 refused the session, as it does not allow the setting ${name}, which comes from ` +
+      `the option "${option}". Remove it there, or have the setting added to the server's ` +
+      'hive.security.authorization.sqlstd.confwhitelist.append.',
+    { cause: error },
+  );
 }
 
 /** A statement, rather than `use:database` at login, which Hive accepts for a missing database. */

@@ -1,11 +1,6 @@
 import { NoRetryError } from '../../core/errors.ts';
-import {
-  type QueryResult,
-  runHiveScript,
-  splitStatements,
-  type Statement,
-  unboundReferences,
-} from '../hive/index.ts';
+import { describePlace } from '../../core/hiveql/place.ts';
+import { type QueryResult, runHiveScript, splitStatements } from '../hive/index.ts';
 import type { SparkCluster } from './cluster.ts';
 import { withMachine } from './edge.ts';
 import type { Host } from './host.ts';
@@ -17,6 +12,7 @@ import { LAUNCH_TEXT_OPTIONS, type LaunchOptions } from './options.ts';
 import { assertValuesArrive } from './refusals.ts';
 import { runJob } from './run.ts';
 import { MarkedScript } from './sql-output.ts';
+import { requestsFor } from './sql-requests.ts';
 
 export interface SqlOptions extends LaunchOptions {
   sql: string;
@@ -52,14 +48,14 @@ async function throughCommand(
 ): Promise<QueryResult> {
   const statements = splitStatements(options.sql);
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
-  const script = new MarkedScript(statements.map(({ text }) => text));
 
   const conf = { ...options.conf, 'spark.hadoop.hive.cli.print.header': true };
   // The command has no cluster mode, whatever the connection prefers for other jobs.
   const planned = planJob({ ...options, conf, deployMode: 'client' }, cluster, options.defaultName);
-  assertVariablesDefined(statements, planned.conf);
   // Before any command is given the variables.
   assertValuesArrive(planned);
+  const requests = await requestsFor(statements, planned.conf);
+  const script = new MarkedScript(requests.map(({ text }) => text));
   const onStdout = (text: string): void => script.write(text);
   const { failure } = await withMachine(host, planned.sshConnId, async (machine, host) => {
     const spark = await Installation.find('spark-sql', cluster, machine, planned.envVars);
@@ -74,27 +70,15 @@ async function throughCommand(
     if (result.truncated) host.log.warn(`The result keeps only ${result.rows.length} rows.`);
     return result;
   }
-  const index = script.unfinished ?? -1;
+  const index = requests[script.unfinished ?? -1]?.serves ?? -1;
+  if (typeof index === 'string') {
+    throw new Error(`Spark gave no value for ${index}, so nothing was run: ${failure}`);
+  }
   const statement = statements[index];
   if (!statement) throw new Error(failure);
   const excerpt = host.holdsSecret(statement.text) ? '' : `\nIn: ${shorten(statement.text, 200)}`;
   throw new Error(
-    `Statement ${index + 1} of ${statements.length} (line ${statement.line}) failed: ` +
+    `Statement ${index + 1} of ${statements.length} (${describePlace(statement)}) failed: ` +
       `${failure}${excerpt}`,
-  );
-}
-
-/**
- * Spark reads an undefined variable as empty, so that `'/data/${day}'` comes to mean `/data/`. Its
- * command drops every property outside `spark.`; those within may come from its own files.
- */
-function assertVariablesDefined(statements: Statement[], conf: Record<string, string>): void {
-  const isKept = (name: string): boolean => name.startsWith('spark.');
-  const kept = Object.fromEntries(Object.entries(conf).filter(([name]) => isKept(name)));
-  const unbound = unboundReferences(statements, kept).find(({ name }) => !isKept(name));
-  if (!unbound) return;
-  throw new NoRetryError(
-    `Line ${unbound.line} uses ${unbound.text}, which is not defined, so nothing was run. SET it ` +
-      `earlier in the script, or name it spark.${unbound.name} there and in conf.`,
   );
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { splitStatements } from '../../../src/clients/hive/index.ts';
-import { unboundReferences } from '../../../src/clients/hive/variables.ts';
 
 const texts = (script) => splitStatements(script).map(({ text }) => text);
 
@@ -77,19 +76,81 @@ test('gives back any statements that were joined into a script, with their lines
   );
 });
 
-const unbound = (script, given = {}) =>
-  unboundReferences(splitStatements(script), given).map(({ text, line }) => `${line}:${text}`);
-
-test('finds a variable that nothing defines, on its own line', () => {
-  const script = "select ${a},\n '${hivevar:b}', ${hiveconf:c}, ${env:HOME}";
-  expect(unbound(script, { a: '' })).toEqual(['2:${hivevar:b}', '2:${hiveconf:c}']);
+test.each([
+  "SET mapred.job.name=Bob's load",
+  "SET mapred.job.name=the '90s",
+  'SET mapred.job.name=daily insert into orders',
+  'SET my.size=5"',
+  "SET hivevar:x='a;b -- c；'",
+  "SET hivevar:x=date'2026-01-05'",
+  'SET hivevar:columns=a,\n  b,\n  description,\n  load_date,\n  source',
+  'SET hivevar:filter=a = 1\n  AND b IN (\n  SELECT b\n  FROM t)',
+  'SET hivevar:query=\n  SELECT a\n  FROM t',
+  'SET hivevar:step=INSERT INTO t\n  SELECT 1',
+  'SET io.compression.codecs=a.B,\n  c.D',
+  'SET hive.x=\n  true',
+  'SET VAR x = (\nSELECT 1)',
+  "SET TIME ZONE 'UTC'",
+  'SET ROLE admin',
+  'SET hivevar:x',
+  'SET -v',
+  'SET',
+  'ADD JAR\n  /a/*.jar',
+  "dfs -ls /in/Bob's",
+  'DELETE FROM t\nWHERE a IN (\nSELECT 1)',
+  "SELECT '；' -- ；\nFROM t WHERE\n!a",
+])('lets %j through, whole', (statement) => {
+  expect(texts(`${statement};\n${statement};\nSELECT 'z'`)).toEqual([
+    statement,
+    statement,
+    "SELECT 'z'",
+  ]);
 });
 
-test('a SET defines a variable only for the statements after it', () => {
-  expect(unbound('select ${a};\nSET a=1; set hivevar:b = ${a}; select ${b}')).toEqual(['1:${a}']);
+test.each([
+  'SET hive.x=true',
+  'SET hive.x=',
+  'set x=1',
+  'SET hivevar:x=1',
+  'SET hivevar:x=',
+  "SET hivevar:x='1'",
+  'SET hive.x=true -- why;',
+  'SET hive.x=true /* why; */',
+  'SET hive.x=true；',
+  "SET mapred.job.name=Bob's",
+  'SET hive.x',
+  'SET ROLE admin',
+  'ADD JAR /a.jar',
+  'dfs -rm -r /a',
+  'USE db',
+  'RESET',
+  'source a.hql',
+  'quit',
+])('refuses %j without its semicolon, by its line', (command) => {
+  for (const next of ['INSERT INTO t SELECT 1', 'drop table t', 'SET y=2', 'USE db']) {
+    expect(() => texts(`SELECT 1;\n${command}\n\n  ${next};`), next).toThrow(/ine 2 /);
+  }
 });
 
-test('a variable in a comment, or with substitution off, needs no value', () => {
-  expect(unbound('select /* ${a} */ 1')).toEqual([]);
-  expect(unbound("set hive.variable.substitute=false; select '${a}'")).toEqual([]);
+test.each([
+  ['SET hive.x=true SELECT 1', 'runs on into'],
+  ['SET x=1 INSERT INTO t SELECT 1', 'runs on into'],
+  ['SET x=1\nSELECT 1', 'runs on into what looks like another statement, on line 2'],
+  ['SET x=1\n${next}', 'runs on into'],
+  ['SET hive.x=1\nNEWVERB t', 'runs on into'],
+  ['SET hive.x＝true', 'has no "="'],
+  ['SET hive.x true', 'has no "="'],
+  ['SET hivevar：x=1', 'no valid name'],
+  ['SET env:X=1', "server's environment"],
+  ['SELECT\n1；\nSELECT 2', 'Line 2 has "；"'],
+  ["SET x=Bob's '; DROP TABLE t; --'", 'may or may not quote the semicolon'],
+  ["!echo don't", "Line 1 is a command of Hive's own clients (!echo)"],
+  ['# why\nSET x=1', 'starts with #'],
+  ['exit 1', 'takes nothing'],
+])('refuses %j', (script, message) => {
+  expect(() => texts(script)).toThrow(message);
+});
+
+test('nothing after a quit counts', () => {
+  expect(texts("SELECT 1; EXIT; !rm; SELECT '")).toEqual(['SELECT 1']);
 });
