@@ -1,6 +1,9 @@
 #!/bin/bash
 # Makes a new node a Howdah worker. It needs neither Node.js nor the internet: all comes from the
 # master. `howdah bootstrap`, on the master, prints the options for a cluster.
+#
+# It must run on CentOS 7: Bash 4.2, systemd 219, coreutils 8.22 and OpenSSH 6.6. That Bash takes an
+# empty array for an unset variable, hence ${list[@]+"${list[@]}"}.
 set +x # A trace would put the secrets in the cloud's log.
 set -euo pipefail
 umask 022
@@ -122,7 +125,7 @@ check_options() {
   local word="[^[:space:][:cntrl:],\\\"']+" exclude
   expect queues "$word(,$word)*|" 'names, separated by commas'
   # shellcheck disable=SC2034 # expect reads it.
-  for exclude in "${excludes[@]}"; do
+  for exclude in ${excludes[@]+"${excludes[@]}"}; do
     expect exclude "$word" 'a name without spaces or commas'
     expect exclude '--exclude=[^/]+/?' 'a name and no path, as in .git'
   done
@@ -242,14 +245,18 @@ read_secrets() {
 
 ## Howdah itself
 
+# Writes the file system of this path to disk. An old sync can only write them all.
+flush() { sync -f "$1" 2>/dev/null || sync; }
+
 # download PATH FILE. What the login's start-up files print comes before the marker.
 download() {
-  local marker=howdah-file-follows line
+  local marker=howdah-file-follows line path quote="'" escaped_quote="'\\''"
+  path=${1//$quote/"$escaped_quote"}
   bounded ssh -F /dev/null -T -l "$login" -p "$port" -i "$work/ssh_key" -o IdentitiesOnly=yes \
     -o StrictHostKeyChecking=yes -o UserKnownHostsFile="$work/known_hosts" \
-    -o GlobalKnownHostsFile=/dev/null -o CheckHostIP=no -o UpdateHostKeys=no -o BatchMode=yes \
+    -o GlobalKnownHostsFile=/dev/null -o CheckHostIP=no -o BatchMode=yes \
     -o ConnectTimeout=15 -o ServerAliveInterval=10 -o LogLevel=ERROR \
-    "$host" "echo; echo $marker; cat '${1//\'/\'\\\'\'}'" 2>"$work/complaint" |
+    "$host" "echo; echo $marker; cat '$path'" 2>"$work/complaint" |
     { while read -r line && [[ $line != "$marker" ]]; do :; done && cat >"$2"; } && return
 
   case $(<"$work/complaint") in
@@ -282,15 +289,15 @@ fetch_release() {
   fi
   tar -xzf "$incoming/archive" -C "$incoming/release" || fail "Cannot unpack the archive in $PREFIX."
   version=$("$incoming/release/bin/howdah" --version) ||
-    refuse "The archive does not run on this node ($(uname -m)). Pack it on the same kind of processor and system."
-  sync --file-system "$incoming" && mv -T "$incoming/release" "$release" || return
+    refuse "The archive does not run on this node ($(uname -m)). Pack it on the same kind of processor."
+  flush "$incoming" && mv -T "$incoming/release" "$release" || return
   say "Installed Howdah $version in $release."
 }
 
 sync_dags() {
   bounded "$release/bin/howdah" sync --from "$source" --to "$dags_to" --owner "$owner" \
     --key-file "$work/ssh_key" --known-hosts "$work/known_hosts" \
-    "${excludes[@]}" ${replace:+--replace} >&2 && return
+    ${excludes[@]+"${excludes[@]}"} ${replace:+--replace} >&2 && return
   (($? != 2)) || refuse 'The DAG folder cannot be synced with these options.'
   return 1
 }
@@ -304,7 +311,7 @@ put() {
   [[ ! -f $2 || $(stat -c %a:%u "$2") != "$1:0" || $(<"$2") != "$text" ]] || return 0
   (umask 077 && printf '%s\n' "$text" >"$2.new")
   chmod "$1" "$2.new"
-  sync "$2.new"
+  flush "$2.new"
   mv -T "$2.new" "$2"
 }
 
@@ -315,7 +322,18 @@ assign() {
   printf '%s="%s"\n' "$1" "$value"
 }
 
-property() { systemctl show --value --property "$2" "$1"; }
+property() { systemctl show --property "$2" "$1" | cut -d = -f 2-; }
+
+# Prints the worker's unit. An old systemd would warn of settings that it lacks, and it already
+# behaves as they ask.
+worker_unit() {
+  local edits="s/^User=.*/User=$user/; s/^TimeoutStopSec=.*/TimeoutStopSec=$((drain_timeout + 60))/"
+  if [[ $(systemctl --version) =~ ^systemd\ ([0-9]+) ]]; then
+    ((BASH_REMATCH[1] >= 227)) || edits+='; s/^TasksMax=/#&/'
+    ((BASH_REMATCH[1] >= 243)) || edits+='; s/^OOMPolicy=/#&/'
+  fi
+  sed "$edits" "$release/howdah/bootstrap/howdah-worker.service"
+}
 
 # apply UNIT FILE…: has the unit run with these files. The note of what it runs with is written
 # last, so a run that was cut short is made good by the next.
@@ -338,7 +356,7 @@ start_sync() {
     assign FROM "$source"
     assign TO "$dags_to"
     assign OWNER "$owner"
-    assign SYNC_OPTIONS "--interval ${sync_interval}s ${excludes[*]}"
+    assign SYNC_OPTIONS "--interval ${sync_interval}s ${excludes[*]-}"
   } | put 644 "$CONFIG/sync.env"
   put 644 "$UNITS/howdah-sync.service" <"$release/howdah/bootstrap/howdah-sync.service"
   apply howdah-sync.service "$CONFIG"/{ssh_key,known_hosts,sync.env}
@@ -355,8 +373,7 @@ start_worker() {
   variables[WORKER_OPTIONS]="--drain-timeout ${drain_timeout}s${queues:+ --queues $queues}${slots:+ --slots $slots}"
   for name in "${!variables[@]}"; do assign "$name" "${variables[$name]}"; done |
     LC_ALL=C sort | put 600 "$CONFIG/worker.env"
-  sed -e "s/^User=.*/User=$user/" -e "s/^TimeoutStopSec=.*/TimeoutStopSec=$((drain_timeout + 60))/" \
-    "$release/howdah/bootstrap/howdah-worker.service" | put 644 "$UNITS/howdah-worker.service"
+  worker_unit | put 644 "$UNITS/howdah-worker.service"
   apply howdah-worker.service "$CONFIG/worker.env"
   # The drain of an earlier worker has a bound of its own.
   deadline=$((deadline + SECONDS - before))
@@ -374,7 +391,7 @@ await_worker() {
     if systemctl is-failed --quiet "$unit" || ((SECONDS >= deadline)); then break; fi
     sleep 0.25
   done
-  journalctl --sync
+  journalctl --sync 2>/dev/null || sleep 1
   journalctl --boot --quiet --output cat --lines 5 --identifier howdah-worker >&2
   if systemctl is-failed --quiet "$unit"; then refuse 'The worker refused to start.'; fi
   fail "The worker did not start within ${timeout}s. systemd goes on trying."
@@ -393,7 +410,7 @@ main() {
   local -A variables=()
   trap finish EXIT
   trap 'exit 1' HUP INT TERM
-  read_options "${PRESET[@]}" "$@"
+  read_options ${PRESET[@]+"${PRESET[@]}"} "$@"
   check_options
   ((!check)) || return 0
 

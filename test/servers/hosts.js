@@ -71,6 +71,7 @@ async function startHost(hub, name, number, options) {
   const boot = ['unshare', ...NAMESPACES, '--kill-child', 'bash', script('boot.sh')];
   const { pid, cgroup, enter, ip, end } = await keep(boot, NAMESPACES, {
     NAME: name,
+    OTHER_BASH: process.env.HOWDAH_TEST_BASH ?? '',
     INIT: systemd ? 'systemd' : 'none',
     SHARED: [...(bare ? [] : [ROOT, process.execPath]), ...shares].join('\n'),
     HIDDEN: (bare ? [ROOT, ...nodePrograms()] : []).join('\n'),

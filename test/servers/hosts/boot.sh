@@ -2,6 +2,7 @@
 # The first process of a host, in namespaces of its own. It makes a root that starts as a copy of
 # the machine's and keeps every write in memory. FOLDER is where to build it; SHARED are the
 # machine's paths to show read-only, and HIDDEN the paths to leave out, a line each.
+# OTHER_BASH, if not empty, takes the place of the machine's Bash.
 set -eu
 [ $$ = 1 ] || { echo 'This must be the first process of a new pid namespace.' >&2 && exit 1; }
 read -r machine_pid _ </proc/self/stat
@@ -31,6 +32,7 @@ while read -r path; do
   if [ -d "$path" ]; then mkdir -p ".$path"; elif [ ! -e ".$path" ]; then install -D /dev/null ".$path"; fi
   mount --bind -o ro "$path" ".$path"
 done <<<"$SHARED"
+[ -z "$OTHER_BASH" ] || cp --remove-destination "$OTHER_BASH" ".$(readlink -f /bin/bash)"
 
 mkdir .machine
 pivot_root . .machine
