@@ -74,6 +74,31 @@ describe.runIf(canMakeHosts)('a node after its set-up', () => {
     expect((await tasksOf(await trigger()))[1].state).toBe('success');
   });
 
+  test("works on the archive's own libraries, and with tools that lack newer options", async () => {
+    const node = await cluster.addNode('old');
+    await node.sh('rm /usr/lib/*/libstdc++.so.6*');
+    const oldTools = {
+      systemctl: `*--version*) echo 'systemd 219'; exit;; *--value*|*--now*) exit 1;;`,
+      journalctl: '*--sync*) exit 1;;',
+      sync: '-*) exit 1;;',
+    };
+    for (const [tool, cases] of Object.entries(oldTools)) {
+      const text = `#!/bin/sh\ncase $* in ${cases} esac\nexec /usr/bin/${tool} "$@"\n`;
+      node.write(`/usr/local/bin/${tool}`, text, 0o755);
+    }
+    await master.sh(`for end in '' .sha256; do ln howdah-node.tar.gz$end "Ann's.tgz$end"; done`);
+
+    await setUp(node, '--archive', "/srv/Ann's.tgz");
+    expect(await tasksOf(await trigger())).toMatchObject([
+      { state: 'success' },
+      { state: 'success', result: expect.stringMatching(/\/runtime\/start-node$/) },
+    ]);
+    const unit = node.read('/etc/systemd/system/howdah-worker.service');
+    expect(unit).not.toMatch(/^(OOMPolicy|TasksMax)/m);
+    await node.sh('systemctl stop howdah-worker');
+    expect(await node.sh('systemctl show -p Result howdah-worker')).toBe('Result=success');
+  });
+
   test('is upgraded by the script, which lets a running task finish', async () => {
     const node = await cluster.addNode('upgraded');
     await setUp(node);
@@ -96,7 +121,7 @@ describe.runIf(canMakeHosts)('a node after its set-up', () => {
     await upgrade;
     expect(await tasksOf(runId)).toMatchObject([
       { state: 'success', tries: 1 },
-      { state: 'success', result: `/opt/howdah/releases/${release}/bin/node` },
+      { state: 'success', result: `/opt/howdah/releases/${release}/runtime/node` },
     ]);
     expect(await node.sh('journalctl -t howdah-worker')).toContain('for running tasks');
     expect(await node.sh('ls /opt/howdah/releases')).toBe(release);
@@ -110,6 +135,9 @@ describe.runIf(canMakeHosts)('a node after its set-up', () => {
     expect(await node.sh('systemd-analyze verify /etc/systemd/system/howdah-*.service 2>&1')).toBe(
       '',
     );
+
+    const settings = ['OOMPolicy', 'StartLimitIntervalUSec'].map((name) => worker(node, name));
+    expect(await Promise.all(settings)).toEqual(['continue', '0']);
 
     await node.sh(`kill -KILL ${await worker(node, 'MainPID')}`);
     expect((await tasksOf(await trigger()))[0]).toMatchObject({ result: greeting });
