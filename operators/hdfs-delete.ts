@@ -4,8 +4,9 @@ import { remove } from '../src/clients/webhdfs/index.ts';
 import { hdfsConnId, withHdfs } from './hdfs-options.ts';
 
 /**
- * Deletes files or folders from HDFS for good, past the trash. A missing path is no fault, but one
- * that looks like the work of an empty template is refused. Its result is how many paths it deleted.
+ * Deletes files or folders from HDFS, to the trash where the cluster keeps one. A missing path is no
+ * fault, but one that looks like the work of an empty template is refused. Its result is how many
+ * paths it deleted.
  */
 export const HdfsDeleteOperator = defineOperator({
   type: 'HdfsDeleteOperator',
@@ -19,6 +20,10 @@ export const HdfsDeleteOperator = defineOperator({
       .boolean()
       .default(false)
       .describe('Whether a path may be a Hadoop glob. Default: false.'),
+    skipTrash: z
+      .boolean()
+      .default(false)
+      .describe('Whether to delete for good, bypassing the trash. Default: false.'),
     hdfsConnId,
   }),
   templated: ['path', 'hdfsConnId'],

@@ -11,7 +11,9 @@ export const HdfsMkdirOperator = defineOperator({
       .string()
       .regex(/^[01]?[0-7]{3}$/, "must be octal text, such as '775'")
       .optional()
-      .describe("For the folders that it makes, in octal, such as '775'. Default: '755'."),
+      .describe(
+        "For the folders that it makes, in octal, such as '775'. Default: as with hdfs dfs -mkdir, usually '755'.",
+      ),
     hdfsConnId,
   }),
   templated: ['path', 'hdfsConnId'],

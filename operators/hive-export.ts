@@ -81,15 +81,15 @@ export const HiveExportOperator = defineOperator({
             `${path} already exists on this node. To replace it, set overwrite: true.`,
           );
         }
-        return (partial) => exportTo((text) => writeNewFile(partial, text));
+        return { write: (partial, mode) => exportTo((text) => writeNewFile(partial, text, mode)) };
       });
       return path;
     }
     const toHdfs = (): Promise<string> =>
       withHdfs(context, options.hdfsConnId, async (hdfs) => {
         const path = hdfs.resolve(remotePath);
-        const write = (upload: string): Promise<Entry> =>
-          exportTo((text) => hdfs.create(upload, streamSource(text)));
+        const write = (upload: string, access: { mode?: number }): Promise<Entry> =>
+          exportTo((text) => hdfs.create(upload, streamSource(text), access));
         await publish(hdfs, path, write, { overwrite, ...(await putMemory(context, 'put')) });
         return path;
       });

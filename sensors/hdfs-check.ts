@@ -60,7 +60,7 @@ export const sharedOptions = z.object({
     .boolean()
     .default(true)
     .describe(
-      'false counts unfinished files too: those in ignoredExt, those open for writing and those beside _temporary. Default: true.',
+      'false counts unfinished files too: those in ignoredExt, those open for writing and those of a job that has not committed. Default: true.',
     ),
 });
 
@@ -80,11 +80,11 @@ export async function lookAtHdfs(
   connId: string | undefined,
   look: (hdfs: WebHdfs) => Promise<CheckReply>,
 ): Promise<CheckReply> {
-  const { checkpoint, signal, env } = context;
+  const { checkpoint, signal, env, log } = context;
   const connection = await serviceConnection(context, 'webhdfs', connId);
   const address = JSON.stringify([connection.host, connection.port]);
   const wasReached = (await checkpoint.get('reached')) === address;
-  const reply = await withWebHdfs(connection, { signal, env, waits: false }, look).catch(
+  const reply = await withWebHdfs(connection, { signal, env, log, waits: false }, look).catch(
     (error: unknown): CheckReply => {
       if (!(error instanceof UnavailableError) || error.outlook === 'misconfigured') throw error;
       if (!wasReached && error.outlook !== 'notReady') throw error;
@@ -107,6 +107,8 @@ export function checkFiles(
   return lookAtHdfs(context, options.hdfsConnId, async (hdfs) => {
     const expected = { ...expectationOf(options), ...choice };
     const arrivals: Arrival[] = [];
+    // A wrong path fails now, and not only once those before it have arrived.
+    for (const path of [...options.filepath, expected.marker ?? '/']) hdfs.resolve(path);
     for (const path of options.filepath) {
       const arrival = await arrivalAt(hdfs, path, expected);
       if (typeof arrival === 'string') return { done: false, note: arrival };
@@ -150,7 +152,9 @@ async function whileUnsettled(
 
 function digestOf(entries: Entry[]): string {
   const hash = createHash('sha256');
-  for (const entry of entries) hash.update(JSON.stringify(entry));
+  for (const { path, length, fileId, modifiedAt } of entries) {
+    hash.update(JSON.stringify([path, length, fileId, modifiedAt]));
+  }
   return hash.digest('hex');
 }
 

@@ -31,6 +31,7 @@ export const HdfsFolderSensor = defineSensor({
       });
     }
     return lookAtHdfs(context, options.hdfsConnId, async (hdfs) => {
+      for (const path of options.filepath) hdfs.resolve(path);
       for (const path of options.filepath) {
         const note = await obstacleToEmpty(hdfs, path, expectationOf(options));
         if (note) return { done: false, note };

@@ -38,7 +38,32 @@ export function independentClient({ hostname, port, username }) {
     return folder;
   }
 
-  return { read, write, list, mkdir, namesIn, contents, folderOf };
+  /** Any other operation, as in `call('PUT', path, 'SETOWNER&group=staff')`. */
+  function call(method, path, operation, user = username) {
+    const address = `http://${hostname}:${port}/webhdfs/v1${path}`;
+    return fetch(`${address}?user.name=${user}&op=${operation}`, { method });
+  }
+
+  /** Sets the access of a path, given as `accessOf` gives it, but with a whole ACL. */
+  async function grant(path, access) {
+    const [mode, owners, acl] = access.split(' ');
+    const [owner, group] = owners.split(':');
+    const operations = [
+      `SETOWNER&owner=${owner}&group=${group}`,
+      `SETPERMISSION&permission=${mode}`,
+    ];
+    if (acl) operations.push(`MODIFYACLENTRIES&aclspec=${acl}`);
+    for (const each of operations) expect((await call('PUT', path, each)).status).toBe(200);
+  }
+
+  /** As in `640 etl:staff user:bob:r--,group::r--`. */
+  async function accessOf(path) {
+    const { AclStatus } = await (await call('GET', path, 'GETACLSTATUS')).json();
+    const { permission, owner, group, entries } = AclStatus;
+    return `${permission} ${owner}:${group} ${entries}`.trim();
+  }
+
+  return { read, write, list, mkdir, namesIn, contents, folderOf, call, grant, accessOf };
 }
 
 /** The text that adds a task to a DAG file. */

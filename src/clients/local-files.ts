@@ -1,7 +1,8 @@
-import { lstat, mkdir, open, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Json } from '../core/json.ts';
+import { takeOverLocalAccess } from './local-access.ts';
 import { codeOf } from './network-faults.ts';
 
 const GATHER_MS = 3;
@@ -16,11 +17,18 @@ interface Checkpoint {
 }
 
 /** Throws unless what is at the path may be replaced, and gives the way to write its successor. */
-type Plan = (existing: { isFolder: boolean } | undefined) => Write | Promise<Write>;
-type Write = (partial: string) => Promise<void>;
+type Plan = (existing: { isFolder: boolean } | undefined) => Writer | Promise<Writer>;
+
+interface Writer {
+  /** Must create files with no more than `mode`. */
+  write(partial: string, mode: number): Promise<void>;
+  /** The mode bits that may be taken over from a file that is replaced. Default: all. */
+  limit?: number;
+}
 
 /**
  * Has a file or folder written under a hidden name, and renames that: `path` is whole or untouched.
+ * A file takes over the access of the one that it replaces, and is private until then.
  * It removes what an earlier try left, and does nothing if that try got to the end.
  */
 export async function publishLocally(
@@ -32,13 +40,16 @@ export async function publishLocally(
   if (earlier) await rm(earlier.partial, { recursive: true, force: true });
   const existing = await inspect(path);
   if (existing && existing.stamp === earlier?.stamp) return;
-  const write = await plan(existing);
+  const writer = await plan(existing);
 
   const partial = join(dirname(path), `.howdah-${crypto.randomUUID()}._COPYING_`);
   await checkpoint.set('local', { partial, stamp: null });
   await mkdir(dirname(path), { recursive: true });
   try {
-    await write(partial);
+    const before = await stat(path).catch(() => undefined);
+    await writer.write(partial, before ? 0o600 : 0o666);
+    const stats = (await stat(path).catch(() => undefined)) ?? before;
+    if (stats?.isFile()) await takeOverLocalAccess(partial, { path, stats }, writer.limit ?? 0o777);
     await checkpoint.set('local', { partial, stamp: (await inspect(partial))?.stamp ?? null });
     await rename(partial, path);
   } finally {
@@ -50,9 +61,10 @@ export async function publishLocally(
 export async function writeNewFile(
   path: string,
   content: AsyncIterable<Buffer | string>,
+  mode: number,
 ): Promise<void> {
   // `wx` refuses two names that this file system takes for one.
-  const file = await open(path, 'wx');
+  const file = await open(path, 'wx', mode);
   const stream = file.createWriteStream({ flush: true, highWaterMark: 4 * 1024 * 1024 });
   let syncing = Promise.resolve();
 

@@ -26,7 +26,7 @@ import type { Source } from './source.ts';
 const REQUESTS_AT_ONCE = 16;
 const CHUNK_BYTES = 1024 * 1024;
 
-export function hdfsSource(connection: Connection, path: string, env: NodeJS.ProcessEnv): Source {
+export function hdfsSource(connection: Connection, uri: string, env: NodeJS.ProcessEnv): Source {
   return {
     checksums: new Checksums(),
     hasCostlyChecksums: true,
@@ -37,7 +37,7 @@ export function hdfsSource(connection: Connection, path: string, env: NodeJS.Pro
       try {
         await unlink(name);
         return await withWebHdfs(connection, { signal, env }, (hdfs) =>
-          use(new HdfsFolder(hdfs, hdfs.resolve(path), exclude, spool)),
+          use(new HdfsFolder(hdfs, hdfs.resolve(uri), exclude, spool)),
         );
       } finally {
         await spool.close();

@@ -3,11 +3,11 @@ import { UsageError } from '../core/errors.ts';
 
 export type Place =
   | { kind: 'local'; path: string }
-  | { kind: 'hdfs'; path: string }
+  | { kind: 'hdfs'; path: string; host: string | undefined }
   /** With no hosts, it is on that of the connection. Each may end with a port. */
   | { kind: 'ssh'; path: string; user: string | undefined; hosts: string[] };
 
-const HDFS = /^(?:hdfs|s?webhdfs):(?:\/\/[^/]*)?(?<path>\/.*)$/is;
+const HDFS = /^(?:hdfs|s?webhdfs):(?:\/\/(?:[^/]*@)?(?<host>[^/]*))?(?<path>\/.*)$/is;
 const SSH = /^ssh:\/\/(?:(?<user>[^/]*)@)?(?<hosts>[^/]*?):?(?<path>\/.*)$/is;
 const AS_FOR_SCP = /^(?:(?<user>[^/]*)@)?(?<hosts>[^/]+):(?<path>\/(?!\/).*)$/s;
 
@@ -15,8 +15,9 @@ const AS_FOR_SCP = /^(?:(?<user>[^/]*)@)?(?<hosts>[^/]+):(?<path>\/(?!\/).*)$/s;
 export function parsePlace(text: string, flag: string): Place {
   if (text.trim() === '') throw new UsageError(`${flag} is empty.`);
   if (!/^[^/]*:/.test(text)) return { kind: 'local', path: resolve(text) };
-  const inHdfs = HDFS.exec(text)?.groups?.path;
-  if (inHdfs) return { kind: 'hdfs', path: posix.resolve(inHdfs) };
+  const inHdfs = HDFS.exec(text)?.groups;
+  if (inHdfs?.path)
+    return { kind: 'hdfs', path: posix.resolve(inHdfs.path), host: inHdfs.host || undefined };
   const { user, hosts = '', path } = (SSH.exec(text) ?? AS_FOR_SCP.exec(text))?.groups ?? {};
   if (path === undefined) {
     throw new UsageError(

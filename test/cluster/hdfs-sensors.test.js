@@ -18,7 +18,7 @@ import {
 
 const { env } = inject('sandbox');
 const url = new URL(env.HOWDAH_CONN_HDFS_DEFAULT);
-const { write, folderOf, namesIn } = independentClient(url);
+const { write, folderOf, namesIn, call } = independentClient(url);
 const address = (path, op) =>
   `http://${url.host}/webhdfs/v1${path}?user.name=${url.username}&op=${op}`;
 const erase = (path) => fetch(address(path, 'DELETE&recursive=true'), { method: 'DELETE' });
@@ -151,6 +151,102 @@ test('HdfsSensor needs its marker, its number of files and each path of a list',
     deep: under(root, 'deep/h=1/a'),
     deep_job: failure('h=2/_temporary exists'),
     glob_beside_job: failure('job/_temporary exists'),
+  });
+});
+
+test('a sensor waits for a job that writes under or above its path, and for no other', async () => {
+  const attempt = '_temporary/0/_temporary/attempt_1';
+  const root = await folderOf({
+    'only/dt=1/_temporary/0': null,
+    'mixed/dt=1/a': 'x',
+    'mixed/dt=2/h=1/a': 'x',
+    'mixed/dt=2/h=2/_temporary': null,
+    'deep/a/b/_temporary': null,
+    'copy/a/b._COPYING_': 'x',
+    'copy/done/b': 'x',
+    'unrelated/a/b': 'x',
+    'unrelated/a/job/_temporary': null,
+    'table/dt=0/part-0': 'x',
+    'table/dt=1/part-0': 'x',
+    [`table/${attempt}/dt=1/part-1`]: 'x',
+    'table/dt=2/part-0': 'x',
+    'table/dt=3/part-0': 'x',
+    'table/dt=3/_SUCCESS': '',
+    'sibling/a/part-0': 'x',
+    'sibling/b/_temporary': null,
+  });
+  const at = (taskId, path) => sensor(taskId, { filepath: `${root}/${path}` });
+  const run = await projectOf(
+    [
+      ...['only', 'mixed', 'deep', 'copy', 'unrelated'].map((name) => at(name, name)),
+      at('above_glob', 'table/*/part-*'),
+      at('partitions', 'table/dt=*'),
+      at('earlier', 'table/dt=0/part-*'),
+      at('pending', 'table/dt=1'),
+      at('begun', 'table/dt=2/part-*'),
+      at('marked', 'table/dt=3'),
+      at('sibling', 'sibling/*/part-*'),
+      folderSensor('folder', { filepath: `${root}/table/dt=1` }),
+      regexSensor('regex', { filepath: `${root}/table/dt=*`, regex: 'part' }),
+    ],
+    env,
+  ).start();
+
+  const writing = failure(`${root}/table/_temporary exists`);
+  expect(verdicts(run)).toEqual({
+    only: failure(`holds no data yet, only ${root}/only/dt=1/_temporary`),
+    mixed: failure('dt=2/h=2/_temporary exists'),
+    deep: failure('a/b/_temporary'),
+    copy: under(root, 'copy/done'),
+    unrelated: under(root, 'unrelated/a'),
+    above_glob: writing,
+    partitions: writing,
+    earlier: under(root, 'table/dt=0/part-0'),
+    pending: writing,
+    begun: writing,
+    marked: under(root, 'table/dt=3/part-0'),
+    sibling: failure('sibling/b/_temporary exists'),
+    folder: writing,
+    regex: writing,
+  });
+});
+
+test("a sensor waits for Hive's or Spark's staging folder only while a job is using it", async () => {
+  const root = await folderOf({
+    'hive/000000_0': 'x',
+    'hive/.hive-staging_hive_1/-ext-10000/000001_0': 'x',
+    'spark/dt=1/part-0': 'x',
+    'spark/.spark-staging-1/dt=2/part-0': 'x',
+    'only/dt=1/.hive-staging_hive_1': null,
+    'emptied/000000_0': 'x',
+    'emptied/.hive-staging_hive_1/-ext-10000/_SUCCESS': '',
+    'redone/.hive-staging_hive_1/000000_0': 'x',
+    'redone/000000_0': 'x',
+    'crashed/000000_0': 'x',
+    'crashed/.spark-staging-1/part-0': 'x',
+  });
+  for (const [n, path] of ['000000_0', '.spark-staging-1/part-0', '.spark-staging-1'].entries()) {
+    const time = Date.now() - 2 * 3_600_000 + n * 1000;
+    await call('PUT', `${root}/crashed/${path}`, `SETTIMES&modificationtime=${time}`);
+  }
+  const at = (taskId, path = taskId) => sensor(taskId, { filepath: `${root}/${path}` });
+  const run = await projectOf(
+    [
+      ...['hive', 'only', 'emptied', 'redone', 'crashed'].map((name) => at(name)),
+      at('spark', 'spark/*/part-*'),
+      at('whole_partition', 'spark/dt=1'),
+    ],
+    env,
+  ).start();
+
+  expect(verdicts(run)).toEqual({
+    hive: failure('.hive-staging_hive_1 exists'),
+    only: failure('holds no data yet'),
+    emptied: under(root, 'emptied/000000_0'),
+    redone: under(root, 'redone/000000_0'),
+    crashed: under(root, 'crashed/000000_0'),
+    spark: failure('.spark-staging-1 exists'),
+    whole_partition: under(root, 'spark/dt=1/part-0'),
   });
 });
 

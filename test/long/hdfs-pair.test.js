@@ -10,9 +10,11 @@ import {
   ODD_NAMES,
   projectOf,
   put,
+  remove,
   sensor,
   verdicts,
 } from '../hdfs-dags.js';
+import { gateway } from '../hdfs-gateway.js';
 import { roundTrip } from '../hdfs-round-trip.js';
 import { startHdfsPair } from '../servers/hdfs/index.js';
 import { USER } from '../servers/hdfs/settings.js';
@@ -163,6 +165,75 @@ test('in safe mode, reads go on and writes wait for its end, up to ready_timeout
   expect(await active.contents(root)).toEqual({ a: 'x', patient: 'x', httpfs: 'x' });
 });
 
+test.for(['http', 'httpfs'])('over %s, only the names of this cluster are taken', async (kind) => {
+  const root = await active.folderOf({ a: 'x' });
+  const { nn1Rpc, nn2Rpc, nn2Http, remote } = pair.ports;
+  const own = ['pair', `127.0.0.1:${nn1Rpc}`, `localhost:${nn2Rpc}`, `127.0.0.1:${nn2Http}`];
+  const others = ['remote', `127.0.0.1:${remote}`, 'unheard-of'];
+  const tasks = [...own, ...others].map((name, n) =>
+    sensor(`t${n}`, { filepath: `hdfs://${name}${root}/a` }),
+  );
+
+  const found = await run(tasks, via(pair.hosts[kind]));
+  expect(tasks.map((_, n) => found[`t${n}`])).toEqual([
+    ...own.map(() => [`${root}/a`]),
+    ...others.map(() => failure('names another cluster')),
+  ]);
+});
+
+test.for(['http', 'httpfs'])(
+  'over %s, a delete goes to the trash of its encryption zone',
+  async (kind) => {
+    const root = await active.folderOf({ a: 'x', zone: null });
+    await pair.encrypt(`${root}/zone`);
+    await active.mkdir(`${root}/zone/b`);
+
+    const path = [`${root}/a`, `${root}/zone/b`];
+    expect(await run([remove('both', { path })], via(pair.hosts[kind]))).toEqual({ both: 2 });
+    expect(await active.contents(`/user/${USER}/.Trash/Current${root}`)).toEqual({ a: 'x' });
+    expect(await active.contents(root)).toEqual({
+      [`zone/.Trash/${USER}/Current${root}/zone/b/`]: null,
+    });
+  },
+);
+
+test('behind a gateway that passes only WebHDFS, the nameservice is still known', async () => {
+  const root = await active.folderOf({ a: 'x' });
+  const port = await gateway(
+    `127.0.0.1:${pair.ports.nn2Http}`,
+    ({ url }) => !url.startsWith('/webhdfs/') && 404,
+  );
+  const tasks = ['pair', 'remote'].map((name) =>
+    sensor(name, { filepath: `hdfs://${name}${root}` }),
+  );
+
+  expect(await run(tasks, via(`127.0.0.1:${port}`))).toEqual({
+    pair: [`${root}/a`],
+    remote: failure('names another cluster'),
+  });
+});
+
+test('over HttpFS, a file keeps its access, also when a try dies between its two steps', async () => {
+  const root = await active.folderOf({ a: 'old' });
+  await active.grant(`${root}/a`, '600 bob:staff user:carol:r--');
+  const before = await active.accessOf(`${root}/a`);
+  let first;
+  const port = await gateway(pair.hosts.httpfs, ({ url }) => {
+    if (!first?.killed && url.includes('op=DELETE')) return () => first.kill('SIGKILL');
+  });
+  const work = projectOf(
+    [put('put', { content: 'new', remotePath: `${root}/a`, overwrite: true })],
+    via(`127.0.0.1:${port}`),
+  );
+  first = work.spawn();
+  expect((await first).signal).toBe('SIGKILL');
+  expect(await active.namesIn(root)).not.toContain('a');
+
+  expect(verdicts(await work.start())).toEqual({ put: `${root}/a` });
+  expect(await active.contents(root)).toEqual({ a: 'new' });
+  expect(await active.accessOf(`${root}/a`)).toBe(before);
+});
+
 describe('when the first NameNode', () => {
   const alone = () => via(`127.0.0.1:${pair.ports.nn1Http}`, { ready_timeout: '1s' });
 
@@ -185,6 +256,28 @@ describe('when the first NameNode', () => {
   }
 
   test('is standby, the second is used', () => expectSecondToServe('List every NameNode'));
+
+  test('is an observer, its stale answers are not used, even if /jmx is closed', async () => {
+    await pair.makeObserver('nn1');
+    const root = await active.folderOf({ a: 'x' });
+    const observer = independentClient({
+      hostname: '127.0.0.1',
+      port: pair.ports.nn1Http,
+      username: USER,
+    });
+    expect((await observer.call('GET', root, 'GETFILESTATUS')).status).toBe(404);
+
+    await expectSecondToServe('its state is observer');
+    const closed = await gateway(
+      `127.0.0.1:${pair.ports.nn1Http}`,
+      ({ url }) => url.startsWith('/jmx') && 403,
+    );
+    for (const host of [pair.hosts.http, `127.0.0.1:${closed},127.0.0.1:${pair.ports.nn2Http}`]) {
+      expect(await run([sensor('see', { filepath: root })], via(host))).toEqual({
+        see: [`${root}/a`],
+      });
+    }
+  });
 
   test('is down, the second is used', async () => {
     await pair.kill('nn1');

@@ -93,7 +93,8 @@ async function sourceAt(
   if (kind === 'hdfs') {
     const { hdfsSource } = await import('../../sync/hdfs-source.ts');
     const connection = await connectionFor('webhdfs', flags, settings);
-    return { name: `hdfs://${path}`, ...hdfsSource(connection, path, settings.env) };
+    const uri = `hdfs://${place.host ?? ''}${path}`;
+    return { name: `hdfs://${path}`, ...hdfsSource(connection, uri, settings.env) };
   }
   const [first, ...others] = await sshTargets(place, flags, settings);
   if (!first || others.length > 0) throw new UsageError('--from takes one host, not a list.');

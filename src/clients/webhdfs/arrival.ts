@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Entry, WebHdfs } from './client.ts';
 import { byPath, glob } from './glob.ts';
+import { firstAtWork, isJobFolder, jobFolderBeside } from './job-folders.ts';
 import { isBeingCopied, isHidden } from './paths.ts';
 import { isGlob } from './pattern.ts';
+import { lookInto } from './subfolders.ts';
 
 const MEGABYTE = 1024 * 1024;
 /** Each costs a request. */
 const MAX_OPEN_CHECKS = 1000;
-/** Where Spark and MapReduce keep a job's output until it commits. */
-const JOB_FOLDER = '_temporary';
 
 export interface Expectation {
   /** Which of the names in a folder are data. Default: those that are not hidden. */
@@ -41,7 +41,7 @@ export interface Arrival {
 interface Survey {
   matches: Entry[];
   entries: Entry[];
-  jobFolder?: string;
+  jobFolders: Entry[];
   copying?: string;
 }
 
@@ -68,7 +68,7 @@ export async function arrivalAt(
     markers.set(path, found);
   }
 
-  const { matches, entries, jobFolder, copying } = await survey(hdfs, pattern, expected);
+  const { matches, entries, jobFolders, copying } = await survey(hdfs, pattern, expected);
   if (!matches[0]) return `Nothing in HDFS matches ${pattern} yet.`;
   const unmarked = markerPaths(hdfs, matches, marker).find((path) => !markers.has(path));
   if (unmarked) return `The marker ${unmarked} is not there yet.`;
@@ -77,21 +77,32 @@ export async function arrivalAt(
 
   const data = withoutIgnored(entries, expected);
   if (!data[0]) return `${entries[0].path} has an ignored extension.`;
-  const ready = data.filter(({ length }) => length >= fileSize * MEGABYTE);
-  if (!ready[0]) return `${data[0].path} has ${data[0].length} bytes, less than ${fileSize} MB.`;
+  const below = await lookInto(hdfs, ignoreCopying ? data.filter(({ isFolder }) => isFolder) : []);
+  const finished = data.find((entry) => !below.unfinished.has(entry));
+  if (!finished) return `${data[0].path} holds no data yet, only ${below.unfinished.get(data[0])}.`;
+  const ready = data.filter(
+    (each) => !below.unfinished.has(each) && each.length >= fileSize * MEGABYTE,
+  );
+  if (!ready[0]) return `${finished.path} has ${finished.length} bytes, less than ${fileSize} MB.`;
   if (ready.length < minFiles)
     return `${pattern} has ${ready.length} of the ${minFiles} files needed.`;
 
   if (ignoreCopying) {
-    const working = jobFolder ?? (await jobFolderBeside(hdfs, pattern, matches));
-    if (working) return `A job is still writing: ${working} exists.`;
-    const open = await firstOpen(hdfs, data);
+    const files = [...data, ...below.files];
+    const working =
+      (await firstAtWork(hdfs, [...jobFolders, ...below.jobFolders], files)) ??
+      (await jobFolderBeside(hdfs, pattern, matches));
+    if (working)
+      return `A job is still writing: ${working} exists. If the job has crashed, run it again.`;
+    const open = await firstOpen(hdfs, [...data, ...below.files.filter(mayBeOpen)]);
     if (open) return `${open.path} is still being written.`;
   }
   return {
     ready,
     data,
-    copying: ignoreCopying ? copying : undefined,
+    copying: ignoreCopying
+      ? (copying ?? [...below.unfinished.values()].find(isBeingCopied))
+      : undefined,
     earlyMarker: [...markers.values()].find((each) => isEarly(each, data, marker))?.path,
   };
 }
@@ -118,10 +129,11 @@ async function survey(hdfs: WebHdfs, pattern: string, expected: Expectation): Pr
   const found: Survey = {
     matches: all.filter(({ isFolder }) => isFolder || !inFolder),
     entries: [],
+    jobFolders: [],
   };
   async function open(folder: string): Promise<void> {
     for await (const entry of hdfs.list(folder)) {
-      if (posix.basename(entry.path) === JOB_FOLDER) found.jobFolder ??= entry.path;
+      if (isJobFolder(entry)) found.jobFolders.push(entry);
       if (isBeingCopied(entry.path)) found.copying ??= entry.path;
       if (recursive && entry.isFolder) {
         if (isVisible(entry)) await open(entry.path);
@@ -161,33 +173,19 @@ function isEarly({ path, modifiedAt }: Entry, data: Entry[], marker = ''): boole
   return data.some((each) => each.modifiedAt > modifiedAt && each.path.startsWith(scope));
 }
 
-/**
- * A glob such as `part-*` or `*` stands for a job's output as much as its folder does. One that
- * picks among folders does not: the job may be writing another partition.
- */
-export async function jobFolderBeside(
-  hdfs: WebHdfs,
-  pattern: string,
-  matches: Entry[],
-): Promise<string | undefined> {
-  if (!isGlob(pattern)) return undefined;
-  const output = matches.filter(({ isFolder }) => !isFolder || /\/\*\/?$/.test(pattern));
-  for (const home of new Set(output.map(({ path }) => posix.dirname(path)))) {
-    const found = await hdfs.status(posix.join(home, JOB_FOLDER));
-    if (found) return found.path;
-  }
-  return undefined;
+/** An open file mostly shows a whole number of blocks. */
+function mayBeOpen({ length, blockSize }: Entry): boolean {
+  return length % blockSize === 0;
 }
 
 /**
  * The length and time of an open file stand still as it grows, so only the NameNode can tell.
- * Such a file mostly shows a whole number of blocks; after those, the newest are the likeliest.
+ * After those that look open, the newest are the likeliest.
  */
 async function firstOpen(hdfs: WebHdfs, data: Entry[]): Promise<Entry | undefined> {
-  const partBlock = ({ length, blockSize }: Entry): number => Math.sign(length % blockSize);
   const suspects = data
     .filter(({ isFolder }) => !isFolder)
-    .sort((a, b) => partBlock(a) - partBlock(b) || b.modifiedAt - a.modifiedAt);
+    .sort((a, b) => Number(mayBeOpen(b)) - Number(mayBeOpen(a)) || b.modifiedAt - a.modifiedAt);
   for (const file of suspects.slice(0, MAX_OPEN_CHECKS)) {
     if (await hdfs.isOpen(file)) return file;
   }

@@ -6,6 +6,7 @@ import { ClusterNames } from './cluster-names.ts';
 import { Http } from './http.ts';
 import { authorityOf, hasForeignScheme, resolvePath } from './paths.ts';
 import { RemoteError, type Reply, UnavailableError } from './reply.ts';
+import { umaskOf } from './server-settings.ts';
 import { webHdfsSettings } from './settings.ts';
 import type { Source } from './sources.ts';
 import { type Operation, type Query, Transport } from './transport.ts';
@@ -95,6 +96,7 @@ export class WebHdfs {
   readonly #transport: Transport;
   readonly #names: ClusterNames;
   readonly #signal: AbortSignal | undefined;
+  #umask: number | undefined;
   /** Whose permissions apply. */
   readonly user: string;
 
@@ -173,17 +175,10 @@ export class WebHdfs {
   async isOpen({ path, length }: Entry): Promise<boolean> {
     // Asking from the end keeps the file's list of blocks out of the reply.
     const query = { op: 'GET_BLOCK_LOCATIONS', offset: String(length), length: '1' };
-    try {
-      const blocks = await this.#get<{ isUnderConstruction: boolean }>(
-        path,
-        query,
-        'LocatedBlocks',
-      );
-      return blocks?.isUnderConstruction === true;
-    } catch (error) {
-      if (error instanceof RemoteError && WILL_NOT_SAY.test(error.exception)) return false;
-      throw error;
-    }
+    const blocks = await unlessWithheld(
+      this.#get<{ isUnderConstruction: boolean }>(path, query, 'LocatedBlocks'),
+    );
+    return blocks?.isUnderConstruction === true;
   }
 
   /** A file's bytes. Trust them only once the end has come: a file that changed throws there. */
@@ -218,19 +213,29 @@ export class WebHdfs {
     return buffer(this.#open(file.path, offset, Math.min(length, file.length - offset)));
   }
 
-  /** Makes missing parent folders, replaces any file of that name, and checks the length. Not atomic. */
-  async create(path: string, source: Source, { mode }: { mode?: number } = {}): Promise<Entry> {
-    const query = { op: 'CREATE', overwrite: 'true', permission: mode?.toString(8) };
-    await this.#names.checkAssumed(this.#signal);
+  /**
+   * Makes missing parent folders, replaces any file of that name, and checks the length. Not atomic.
+   * Without a `mode`, the file gets what `hdfs dfs -put` gives, within the bits of `limit`.
+   */
+  async create(
+    path: string,
+    source: Source,
+    { mode, limit = 0o777 }: { mode?: number; limit?: number } = {},
+  ): Promise<Entry> {
+    // Left to CREATE, new parents would take the mode of the folder above, such as the 777 of /tmp.
+    await this.mkdirs(posix.dirname(path));
+    const permission = await this.#permission(mode?.toString(8), 0o666 & limit);
+    const query = { op: 'CREATE', overwrite: 'true', ...permission };
     const sent = await this.#transport.upload({ method: 'PUT', path, query }, source, this.#signal);
     const written = await this.status(path);
     if (written?.length === sent) return written;
     throw new Error(`HDFS holds ${written?.length ?? 0} of the ${sent} bytes sent for ${path}.`);
   }
 
-  /** Makes the folder and its parents, unless they exist. `permission` is octal. */
+  /** Makes the folder and its parents, unless they exist. `permission` is octal, and by default as with `hdfs dfs -mkdir -p`. */
   async mkdirs(path: string, permission?: string): Promise<void> {
-    const made = await this.#change('PUT', path, { op: 'MKDIRS', permission });
+    const query = { op: 'MKDIRS', ...(await this.#permission(permission, 0o777)) };
+    const made = await this.#change('PUT', path, query);
     if (!made) throw new Error(`HDFS declined to make the folder ${path}.`);
   }
 
@@ -241,9 +246,8 @@ export class WebHdfs {
     { overwrite }: { overwrite: boolean },
   ): Promise<void> {
     // Without `renameoptions`, a destination that is a folder would swallow the file.
-    const query = { op: 'RENAME', destination, renameoptions: overwrite ? 'OVERWRITE' : 'NONE' };
     const tryToRename = (): Promise<boolean> =>
-      this.#request({ method: 'PUT', path, query }, ({ json }) => json.boolean !== false);
+      this.#rename(path, destination, overwrite ? 'OVERWRITE' : 'NONE');
     if (await tryToRename()) return;
     // HttpFS ignores `renameoptions`, so there a file is replaced in two steps.
     if (
@@ -257,7 +261,31 @@ export class WebHdfs {
     throw new Error(`HDFS declined to rename ${path} to ${destination}.`);
   }
 
-  /** Deletes for good, past the trash, and says whether there was anything. */
+  /** A rename that takes the rights to delete all in the path. Says whether it was done. */
+  renameToTrash(path: string, destination: string): Promise<boolean> {
+    return this.#rename(path, destination, 'TO_TRASH');
+  }
+
+  /** Whether the NameNode's `fs.trash.interval` is set. True too when the server will not say. */
+  async hasTrash(): Promise<boolean> {
+    const query = { op: 'GETSERVERDEFAULTS' };
+    const defaults = await unlessWithheld(
+      this.#get<{ trashInterval?: number }>('/', query, 'FsServerDefaults'),
+    );
+    return defaults?.trashInterval !== 0;
+  }
+
+  /** This user's trash for a path. An encryption zone has its own, since no rename leaves a zone. */
+  async trashRoot(path: string): Promise<string> {
+    const root = await unlessWithheld(this.#get<string>(path, { op: 'GETTRASHROOT' }, 'Path'));
+    return resolvePath(root ?? '.Trash', `/user/${this.user}`);
+  }
+
+  async umask(): Promise<number> {
+    return (this.#umask ??= await umaskOf(this.#transport, this.#signal));
+  }
+
+  /** Deletes for good, bypassing the trash, and says whether there was anything. */
   async delete(path: string, { recursive = false } = {}): Promise<boolean> {
     if (posix.resolve('/', path) === '/')
       throw new NoRetryError('The root of HDFS is never deleted.');
@@ -290,6 +318,18 @@ export class WebHdfs {
 
   setOwner(path: string, to: { owner: string } | { group: string }): Promise<void> {
     return this.#set(path, { op: 'SETOWNER', ...to });
+  }
+
+  /** Under a default ACL, Hadoop 3 uses the unmasked bits. Hadoop 2 ignores them, as its shell does. */
+  async #permission(exact: string | undefined, unmasked: number): Promise<Query> {
+    if (exact !== undefined) return { permission: exact };
+    const permission = (unmasked & ~(await this.umask())).toString(8);
+    return { permission, unmaskedpermission: unmasked.toString(8) };
+  }
+
+  #rename(path: string, destination: string, renameoptions: string): Promise<boolean> {
+    const query = { op: 'RENAME', destination, renameoptions };
+    return this.#request({ method: 'PUT', path, query }, ({ json }) => json.boolean !== false);
   }
 
   async *#open(path: string, offset: number, length?: number): AsyncGenerator<Buffer> {
@@ -332,6 +372,15 @@ export class WebHdfs {
         return undefined;
       throw error;
     }
+  }
+}
+
+async function unlessWithheld<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof RemoteError && WILL_NOT_SAY.test(error.exception)) return undefined;
+    throw error;
   }
 }
 

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { NoRetryError } from '../../core/errors.ts';
-import { RemoteError, type Reply } from './reply.ts';
+import { RemoteError, type Reply, UnavailableError } from './reply.ts';
 import { serverSettings } from './server-settings.ts';
 import type { Transport } from './transport.ts';
 
@@ -52,33 +52,34 @@ export class ClusterNames {
     const { endpoints, connId } = this.#transport;
     const key = `${endpoints.join()} ${authority}`;
     if (accepted.has(key)) return true;
-    const listed = endpoints.map((endpoint) => new URL(endpoint).host);
-    if (!isNamed(authority, { nameservices: [], addresses: listed, foreign: [] })) {
-      const names = await this.#ask(listed, signal);
-      if (names && !(await isNamedOrNumbered(authority, names))) return false;
-      if (!names) {
-        this.#warn?.(
-          `Connection "${connId}" does not tell its cluster's names, so ${authority} is taken to be one.`,
-        );
-      }
+    const verdict = await this.#judge(authority, signal);
+    if (verdict === 'foreign') return false;
+    if (verdict === 'unknown') {
+      this.#warn?.(
+        `Connection "${connId}" does not tell all its cluster's names, so ${authority} is taken to be one.`,
+      );
     }
     accepted.add(key);
     return true;
   }
 
-  async #ask(listed: string[], signal?: AbortSignal): Promise<Names | undefined> {
-    const advertised = await this.#advertised(signal);
+  async #judge(authority: string, signal?: AbortSignal): Promise<'own' | 'foreign' | 'unknown'> {
+    const listed = this.#transport.endpoints.map((endpoint) => new URL(endpoint).host);
+    let names: Names = { nameservices: [], addresses: listed, foreign: [] };
+    if (isNamed(authority, names)) return 'own';
+
     const configured = namesIn(await serverSettings(this.#transport, undefined, signal));
-    if (!advertised && !configured) return undefined;
-    // Without the settings, the RPC port of a nameservice's NameNodes can only be a usual one.
-    const usual = configured ? [] : [DEFAULT_RPC_PORT, '9000', '9820'].map((port) => `:${port}`);
-    const { nameservices = [], addresses = [], foreign = [] } = configured ?? {};
-    if (advertised?.includes(':')) addresses.push(advertised);
-    else if (advertised) {
-      nameservices.push(advertised);
-      addresses.push(...usual);
-    }
-    return { nameservices, addresses: [...addresses, ...listed], foreign };
+    if (configured) names = { ...configured, addresses: [...configured.addresses, ...listed] };
+    if (await isNamedOrNumbered(authority, names)) return 'own';
+
+    const advertised = await this.#advertised(signal);
+    const isAddress = advertised?.includes(':');
+    if (advertised) (isAddress ? names.addresses : names.nameservices).push(advertised);
+    if (await isNamedOrNumbered(authority, names)) return 'own';
+
+    // A nameservice says nothing of the cluster's hosts, nor a host of its nameservice.
+    const isComparable = isAddress === /[.:]/.test(authority);
+    return configured || isComparable ? 'foreign' : 'unknown';
   }
 
   /**
@@ -92,7 +93,9 @@ export class ClusterNames {
       const query = (await this.#transport.request(request, signal)).split('?')[1];
       return new URLSearchParams(query).get('namenoderpcaddress') ?? undefined;
     } catch (error) {
-      if (error instanceof RemoteError) return undefined;
+      // A gateway may let only reads through.
+      const isRefused = error instanceof UnavailableError && error.outlook === 'misconfigured';
+      if (isRefused || error instanceof RemoteError) return undefined;
       throw error;
     }
   }
@@ -115,7 +118,11 @@ export function namesIn(settings: ReadonlyMap<string, string>): Names | undefine
   if (defaultFs && !all.includes(defaultFs)) {
     addresses.push(partsOf(defaultFs).port ? defaultFs : `${defaultFs}:${DEFAULT_RPC_PORT}`);
   }
-  return { nameservices: own ? [own] : [], addresses, foreign: all.filter((name) => name !== own) };
+  return {
+    nameservices: own ? [own] : [],
+    addresses,
+    foreign: all.filter((name) => name !== own),
+  };
 }
 
 /** A host may come without its port or its domain. With another port, it is another cluster. */
@@ -136,7 +143,7 @@ export function isNamed(authority: string, { nameservices, addresses, foreign }:
 async function isNamedOrNumbered(authority: string, names: Names): Promise<boolean> {
   if (isNamed(authority, names)) return true;
   if (!isIP(partsOf(authority).host)) return false;
-  const hosts = new Set(names.addresses.map((each) => partsOf(each).host).filter(Boolean));
+  const hosts = new Set(names.addresses.map((each) => partsOf(each).host));
   const found = await Promise.all(
     [...hosts].map((host) => lookup(host, { all: true }).catch(() => [])),
   );

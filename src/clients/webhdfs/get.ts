@@ -1,7 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { publishLocally, writeNewFile } from '../local-files.ts';
-import type { WebHdfs } from './client.ts';
+import { readerBitsOf } from './access-rules.ts';
+import { accessOf } from './access.ts';
+import type { Entry, WebHdfs } from './client.ts';
 import type { Memory } from './put.ts';
 import { tree } from './tree.ts';
 
@@ -27,12 +29,17 @@ export function get(
     }
 
     log(`Downloading ${path} to ${localPath}.`);
-    return async (partial) => {
-      for await (const { entry, names } of tree(hdfs, root)) {
-        const target = join(partial, ...names);
-        if (entry.isFolder) await mkdir(target);
-        else await writeNewFile(target, hdfs.read(entry));
-      }
+    const limitOf = async (entry: Entry): Promise<number> =>
+      readerBitsOf(await accessOf(hdfs, entry), entry.isFolder);
+    return {
+      limit: await limitOf(root),
+      async write(partial, mode) {
+        for await (const { entry, names } of tree(hdfs, root)) {
+          const [target, limit] = [join(partial, ...names), await limitOf(entry)];
+          if (entry.isFolder) await mkdir(target, { mode: limit });
+          else await writeNewFile(target, hdfs.read(entry), mode & limit);
+        }
+      },
     };
   });
 }

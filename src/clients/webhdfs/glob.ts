@@ -11,6 +11,24 @@ export async function glob(hdfs: WebHdfs, pattern: string): Promise<Entry[]> {
   return [...found.values()].sort(byPath);
 }
 
+/** The folders that a glob reaches on the way to its matches, from its first wildcard's down. */
+export async function foldersOnTheWay(hdfs: WebHdfs, pattern: string): Promise<Set<string>> {
+  const found = new Set<string>();
+  for (const segments of parseGlob(hdfs.resolve(pattern))) {
+    const wildcard = segments.findIndex((segment) => typeof segment !== 'string');
+    for (
+      let depth = wildcard === -1 ? segments.length - 1 : wildcard;
+      depth < segments.length;
+      depth += 1
+    ) {
+      const names = segments.slice(0, depth);
+      if (names.every((name) => typeof name === 'string')) found.add(posix.join('/', ...names));
+      else for await (const each of walk(hdfs, '/', names)) if (each.isFolder) found.add(each.path);
+    }
+  }
+  return found;
+}
+
 export function byPath(a: Entry, b: Entry): number {
   return a.path < b.path ? -1 : 1;
 }

@@ -4,13 +4,13 @@ export {
   arrivalAt,
   type Expectation,
   isVisible,
-  jobFolderBeside,
   obstacleToEmpty,
 } from './arrival.ts';
 export { type Entry, type WebHdfs, withWebHdfs } from './client.ts';
 export { copy, copyFile } from './copy.ts';
 export { get } from './get.ts';
 export { glob } from './glob.ts';
+export { jobFolderBeside } from './job-folders.ts';
 export { move } from './move.ts';
 export { isBeingCopied } from './paths.ts';
 export { publish, putFile, putMemory } from './put.ts';

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Entry, WebHdfs } from './client.ts';
+import { narrowForMove } from './keep-access.ts';
 import { checkDeliberate } from './paths.ts';
 import { type Memory, renameOnce } from './put.ts';
 import {
@@ -37,6 +38,12 @@ export async function move(hdfs: WebHdfs, transfer: Transfer, memory: Memory): P
   }
   const ids = legs.map(({ entry }) => idOf(entry));
   if (!chosen) await checkpoint.set('move', ids);
+
+  // All come first, so that a refusal leaves every file where it was.
+  for (const { entry, target } of transfer.overwrite ? legs : []) {
+    const replaced = await hdfs.status(target);
+    if (replaced) await narrowForMove(hdfs, entry, replaced, (message) => log.warn(message));
+  }
 
   log(`Moving ${describeLegs(legs)}.`);
   if (legs[0]) await hdfs.mkdirs(posix.dirname(legs[0].target));

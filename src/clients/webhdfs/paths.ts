@@ -54,6 +54,11 @@ export function checkDeliberate(text: string, verb: string): void {
   );
 }
 
+/** Whether a path is a folder itself, or under it. */
+export function liesIn(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(posix.join(folder, '/'));
+}
+
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }

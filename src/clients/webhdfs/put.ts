@@ -1,16 +1,28 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
+import { readerBitsOf } from './access-rules.ts';
 import type { Entry, WebHdfs } from './client.ts';
+import { type Readers, type Replaced, replacedOf, takeOverAccess } from './keep-access.ts';
 import { uploadPathFor } from './paths.ts';
 import type { Source } from './sources.ts';
 
 const CLEAN_UP_DEADLINE = 10_000;
 
 /** How far a try got. With it, the next can tidy up and can recognize the file as its own. */
-export type PutProgress = { upload: string; fileId: number | null };
+export type PutProgress = {
+  upload: string;
+  fileId: number | null;
+  /** HttpFS deletes the old file before the rename, so a retry may not find it. */
+  replaced?: Replaced | null;
+};
+
+/** Makes a file or folder at `upload`. Given a `mode`, it must make a file with that mode. */
+type Write = (upload: string, options: { mode?: number }) => Promise<Entry | undefined>;
 
 export interface PutOptions {
   overwrite: boolean;
+  /** The new file gets no other readers than these from the one that it replaces. Default: all. */
+  readers?: Readers;
   /** What an earlier try last saved. */
   earlier?: PutProgress | undefined;
   save(progress: PutProgress): Promise<void>;
@@ -45,17 +57,22 @@ export function putFile(
   source: Source,
   options: PutOptions,
 ): Promise<void> {
-  return publish(hdfs, path, (upload) => hdfs.create(upload, source), options);
+  const limit = readerBitsOf({ mode: source.mode ?? 0o777, group: '', acl: [] }, false);
+  const write: Write = (upload, { mode }) => hdfs.create(upload, source, { mode, limit });
+  return publish(hdfs, path, write, { ...options, readers: limit });
 }
 
-/** Has `write` make a file or folder under a hidden name, and renames that to `path`. */
+/**
+ * Has `write` make a file or folder under a hidden name, and renames that to `path`. One that
+ * replaces a file is private until it is whole, and then takes over that file's access.
+ */
 export async function publish(
   hdfs: WebHdfs,
   path: string,
-  write: (upload: string) => Promise<Entry | undefined>,
+  write: Write,
   options: PutOptions,
 ): Promise<void> {
-  const { overwrite, earlier } = options;
+  const { overwrite, earlier, readers = 0o777 } = options;
   if (earlier) await removeIfPresent(hdfs, earlier.upload);
   const existing = await hdfs.status(path);
   const isOwn = existing?.fileId !== undefined && existing.fileId === earlier?.fileId;
@@ -63,10 +80,20 @@ export async function publish(
   checkVacant(existing, overwrite);
 
   const upload = uploadPathFor(path);
-  await options.save({ upload, fileId: null });
+  let replaced = existing ? await replacedOf(hdfs, existing) : (earlier?.replaced ?? null);
+  await options.save({ upload, fileId: null, replaced });
   try {
-    const fileId = (await write(upload))?.fileId ?? null;
-    await options.save({ upload, fileId });
+    const written = await write(upload, replaced ? { mode: 0o600 } : {});
+    const fileId = written?.fileId ?? null;
+    // An export may take hours, in which the file may appear or change its access.
+    const latest = overwrite ? await hdfs.status(path) : undefined;
+    if (latest?.isFolder === false) replaced = await replacedOf(hdfs, latest);
+    if (replaced && written) {
+      await takeOverAccess(hdfs, written, { path, replaced, readers }, (text) =>
+        options.warn(text),
+      );
+    }
+    await options.save({ upload, fileId, replaced });
     await renameOnce(hdfs, { path: upload, fileId }, path, overwrite);
   } catch (error) {
     await removeIfPresent(hdfs.withSignal(AbortSignal.timeout(CLEAN_UP_DEADLINE)), upload).catch(

@@ -3,10 +3,12 @@ import type { Entry, WebHdfs } from './client.ts';
 import { glob } from './glob.ts';
 import { checkDeliberate } from './paths.ts';
 import { isGlob, parseGlob } from './pattern.ts';
+import { moveToTrash, trashFor } from './trash.ts';
 
 export interface Removal {
   recursive: boolean;
   allowGlob: boolean;
+  skipTrash: boolean;
   log: (message: string) => void;
 }
 
@@ -14,7 +16,7 @@ export interface Removal {
 export async function remove(
   hdfs: WebHdfs,
   paths: readonly string[],
-  { recursive, allowGlob, log }: Removal,
+  { recursive, allowGlob, skipTrash, log }: Removal,
 ): Promise<number> {
   for (const path of paths) checkPattern(hdfs, path, allowGlob);
   const found = new Map<string, Entry>();
@@ -26,12 +28,23 @@ export async function remove(
       throw new Error(`The folder ${path} is not empty. To delete all in it, set recursive: true.`);
     }
   }
-  for (const path of found.keys()) {
+  const trashes = new Map<string, string | undefined>();
+  if (found.size > 0 && !skipTrash && (await hdfs.hasTrash())) {
+    for (const path of found.keys()) trashes.set(path, await trashFor(hdfs, path));
+  }
+
+  for (const [path, entry] of found) {
+    const trash = trashes.get(path);
+    if (trash) {
+      const target = await moveToTrash(hdfs, entry, trash);
+      log(target ? `Moved ${path} to the trash, as ${target}.` : `${path} has gone already.`);
+      continue;
+    }
     // HDFS answers "false" both when it refuses and when the path has gone already.
     if (!(await hdfs.delete(path, { recursive })) && (await hdfs.status(path))) {
       throw new Error(`HDFS declined to delete ${path}.`);
     }
-    log(`Deleted ${path}.`);
+    log(`Deleted ${path} for good.`);
   }
   return found.size;
 }

@@ -22,6 +22,10 @@ export class RemoteError extends Error {
   }
 }
 
+export function isDenied(error: unknown): boolean {
+  return error instanceof RemoteError && error.exception.endsWith('AccessControlException');
+}
+
 /** Why a server gave no verdict, from the least hopeful reason to the most. */
 export const OUTLOOKS = [
   /** Something answered that will not serve this connection, however long one waits. */

@@ -1,13 +1,15 @@
 import { access, constants, open, stat } from 'node:fs/promises';
 import { messageOf } from '../../core/errors.ts';
 import { codeOf } from '../network-faults.ts';
-import type { WebHdfs } from './client.ts';
+import type { Entry, WebHdfs } from './client.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 
 export interface Source {
   /** Known only for bytes that can be read again from the start, for another try. */
   size: number | undefined;
+  /** Of a local file. */
+  mode?: number;
   /** A chunk may be overwritten once the next is asked for. */
   open(): AsyncIterable<Buffer> | Iterable<Buffer>;
 }
@@ -28,8 +30,7 @@ export function streamSource(chunks: AsyncIterable<Buffer | string>): Source {
   };
 }
 
-export async function hdfsSource(hdfs: WebHdfs, path: string): Promise<Source> {
-  const file = await hdfs.file(path);
+export function hdfsSource(hdfs: WebHdfs, file: Entry): Source {
   return { size: file.length, open: () => hdfs.read(file) };
 }
 
@@ -42,8 +43,8 @@ export async function fileSource(path: string): Promise<Source> {
       throw new Error(`Cannot read the local file ${path}: ${reason}.`, { cause });
     });
   if (!stats.isFile()) throw new Error(`The local path ${path} is not a regular file.`);
-  const { size } = stats;
-  return { size, open: () => readExactly(path, size) };
+  const { size, mode } = stats;
+  return { size, mode, open: () => readExactly(path, size) };
 }
 
 /**

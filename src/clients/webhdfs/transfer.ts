@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { NoRetryError } from '../../core/errors.ts';
 import type { Entry, WebHdfs } from './client.ts';
 import { glob } from './glob.ts';
-import { isBeingCopied } from './paths.ts';
+import { isBeingCopied, liesIn } from './paths.ts';
 import { isGlob } from './pattern.ts';
 import { checkVacant } from './put.ts';
 
@@ -49,7 +49,7 @@ export async function planLegs(hdfs: WebHdfs, transfer: Transfer): Promise<Leg[]
   for (const entry of entries) {
     const name = goesIntoFolder(transfer) ? posix.basename(entry.path) : '';
     const target = posix.join(destination, name);
-    if (`${target}/`.startsWith(posix.join(entry.path, '/'))) {
+    if (liesIn(target, entry.path)) {
       throw new NoRetryError(
         `The destination ${target} is the source ${entry.path}, or lies in it.`,
       );

@@ -8,6 +8,7 @@ import {
   isTransientFault,
 } from '../network-faults.ts';
 import { withTrustHint } from '../trust.ts';
+import { haStateOf } from './ha-state.ts';
 import { type Http, type HttpRequest, type HttpResponse, SilenceError } from './http.ts';
 import { encodePath } from './paths.ts';
 import {
@@ -44,11 +45,16 @@ export interface Patience {
 /** Outlives a client, so that a hung NameNode costs this process one timeout, not one a task. */
 const lastActive = new Map<string, string>();
 
+/** No NameNode goes from active to observer faster, since it is a standby in between. */
+const ACTIVE_FOR_MS = 1000;
+
 /** Carries operations to one cluster: finds the active NameNode and rides out brief faults. */
 export class Transport {
   readonly #settings: WebHdfsSettings;
   readonly #http: Http;
   readonly #patience: Patience;
+  /** Until when each server's answers are trusted without asking for its state. */
+  readonly #trustedUntil = new Map<string, number>();
 
   constructor(settings: WebHdfsSettings, http: Http, patience: Patience) {
     this.#settings = settings;
@@ -160,10 +166,24 @@ export class Transport {
       });
       const answer = verdict instanceof RemoteError ? verdict : request.answer(verdict);
       if (answer === undefined) throw new Error('its answer is not from WebHDFS. Check the port');
+      if (method === 'GET') await this.#checkActive(endpoint, signal);
       lastActive.set(this.endpoints.join(), endpoint);
       if (answer instanceof RemoteError) throw answer;
       return answer;
     }, signal);
+  }
+
+  /** An observer refuses writes, but answers reads from a namespace that may be out of date. */
+  async #checkActive(endpoint: string, signal?: AbortSignal): Promise<void> {
+    if (performance.now() < (this.#trustedUntil.get(endpoint) ?? 0)) return;
+    const state = await haStateOf((path, query) => this.#page(endpoint, path, query, signal));
+    if (state !== undefined && state !== 'active') {
+      throw new UnavailableError(
+        `it is not the active NameNode (its state is ${state})`,
+        'standby',
+      );
+    }
+    this.#trustedUntil.set(endpoint, state ? performance.now() + ACTIVE_FOR_MS : Infinity);
   }
 
   async #page(

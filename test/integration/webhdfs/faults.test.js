@@ -166,7 +166,7 @@ describe('the connection', () => {
     const connection = { ...gateway.connection, password: 'pw', schema: 'gateway/default' };
     await withWebHdfs(connection, {}, (hdfs) => hdfs.create('/a', textSource('')));
 
-    expect(gateway.calls[0].url.pathname).toBe('/gateway/default/webhdfs/v1/a');
+    expect(gateway.calls.at(-1).url.pathname).toBe('/gateway/default/webhdfs/v1/a');
     expect(gateway.calls[0].request.headers.authorization).toBe(`Basic ${btoa('etl:pw')}`);
     expect(dataNode.calls[0].request.headers.authorization).toBeUndefined();
   });

@@ -15,7 +15,6 @@ async function runOn(paths, tasks) {
       return { json: { DirectoryListing: { partialListing: { FileStatuses: { FileStatus } } } } };
     },
     GET_BLOCK_LOCATIONS: () => ({ json: { LocatedBlocks: {} } }),
-    MKDIRS: () => ({ json: { boolean: true } }),
     OPEN: () => ({ text: 'x'.repeat(1000) }),
   });
   for (const [fileId, path] of paths.entries()) {

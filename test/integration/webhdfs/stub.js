@@ -18,8 +18,11 @@ export async function hdfsStub({ tls, ...overrides } = {}) {
   const usual = {
     GETFILESTATUS({ path }) {
       const FileStatus = path === '/' ? { type: 'DIRECTORY' } : files.get(path);
-      return FileStatus ? { json: { FileStatus } } : remoteException('FileNotFoundException', 404);
+      return FileStatus
+        ? { json: { FileStatus: { permission: '644', ...FileStatus } } }
+        : remoteException('FileNotFoundException', 404);
     },
+    MKDIRS: () => ({ json: { boolean: true } }),
     CREATE: ({ url }) => ({ status: 307, headers: { location: `${url.pathname}?op=DATA` } }),
     DATA({ path, body }) {
       files.set(path, { type: 'FILE', length: body.length, fileId: nextId++ });
@@ -36,6 +39,7 @@ export async function hdfsStub({ tls, ...overrides } = {}) {
 
   async function answer(request, response) {
     const url = new URL(request.url, 'http://stub');
+    if (!url.pathname.includes('/webhdfs/v1')) return response.writeHead(404).end();
     const op = url.searchParams.get('op');
     const path = decodeURIComponent(url.pathname.split('/webhdfs/v1')[1]);
     const body = await buffer(request).catch(() => undefined);

@@ -92,7 +92,10 @@ export async function startHdfsPair({ pageSize = 1000 } = {}) {
       [...QUICK_JVM, '-Xmx512m', `-Djava.io.tmpdir=${dir}`, '-cp', classpath.join(':'), ...args],
       { cwd: dir, ...options },
     );
-  const nameNode = (id) => [`${HDFS}.server.namenode.NameNode`, '-D', `dfs.ha.namenode.id=${id}`];
+  const nameNode = (id) => [
+    `${HDFS}.server.namenode.NameNode`,
+    ...['-D', 'dfs.nameservice.id=pair', '-D', `dfs.ha.namenode.id=${id}`],
+  ];
   const jmx = async (port, bean) =>
     (await (await fetch(`http://127.0.0.1:${port}/jmx?qry=Hadoop:${bean}`)).json()).beans[0];
   const seesDataNode = (id) => async () =>
@@ -160,11 +163,12 @@ export async function startHdfsPair({ pageSize = 1000 } = {}) {
     rmSync(dir, { recursive: true, force: true });
   }
 
-  const activate = (id) =>
-    java([`${HDFS}.tools.DFSHAAdmin`, '-transitionToActive', id, '--forceactive']);
+  const haAdmin = (...args) => java([`${HDFS}.tools.DFSHAAdmin`, '-ns', 'pair', ...args]);
+  const activate = (id) => haAdmin('-transitionToActive', id, '--forceactive');
   try {
     await Promise.all([
       certify(dir, artifacts.java),
+      java(['org.apache.hadoop.crypto.key.KeyShell', 'create', 'key']),
       java([...nameNode('nn1'), '-format', '-force']),
     ]);
     cpSync(join(dir, 'nn1'), join(dir, 'nn2'), { recursive: true });
@@ -184,6 +188,11 @@ export async function startHdfsPair({ pageSize = 1000 } = {}) {
     kill,
     holdInStartUp,
     activate,
+    /** It learns of changes only when the active one finishes a log segment, minutes later. */
+    makeObserver: (id) => haAdmin('-transitionToObserver', id),
+    /** Makes an empty folder an encryption zone. */
+    encrypt: (folder) =>
+      java([`${HDFS}.tools.CryptoAdmin`, '-createZone', '-keyName', 'key', '-path', folder]),
     stop,
     safeMode: (id, action) =>
       java([

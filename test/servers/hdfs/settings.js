@@ -6,7 +6,7 @@ export const NAMENODES = ['nn1', 'nn2'];
 export const STORE_PASSWORD = 'not-a-secret';
 export const PORTS = [
   ...NAMENODES.flatMap((id) => [`${id}Rpc`, `${id}Http`, `${id}Https`]),
-  ...['datanodeHttp', 'datanodeHttps', 'httpfs'],
+  ...['datanodeHttp', 'datanodeHttps', 'httpfs', 'remote'],
 ];
 
 const at = (port) => `127.0.0.1:${port}`;
@@ -22,6 +22,8 @@ export function siteFiles(dir, ports, pageSize) {
   return {
     'core-site.xml': {
       'fs.defaultFS': 'hdfs://pair',
+      'fs.trash.interval': 60,
+      'hadoop.security.key.provider.path': `jceks://file${join(dir, 'keys.jceks')}`,
       'hadoop.tmp.dir': join(dir, 'tmp'),
       [`hadoop.proxyuser.${USER}.hosts`]: '*',
       [`hadoop.proxyuser.${USER}.users`]: '*',
@@ -32,7 +34,11 @@ export function siteFiles(dir, ports, pageSize) {
     },
     'hdfs-site.xml': {
       ...Object.fromEntries(perNameNode),
-      'dfs.nameservices': 'pair',
+      // As on a cluster that copies to another, which is never contacted.
+      'dfs.nameservices': 'pair,remote',
+      'dfs.internal.nameservices': 'pair',
+      'dfs.namenode.rpc-address.remote': at(ports.remote),
+      'dfs.namenode.state.context.enabled': true,
       'dfs.ha.namenodes.pair': NAMENODES.join(),
       'dfs.namenode.shared.edits.dir': `file://${join(dir, 'edits')}`,
       'dfs.namenode.edits.noeditlogchannelflush': true,

@@ -8,7 +8,7 @@ test.each([
   ['dags/', { kind: 'local', path: resolve('dags') }],
   ['./a:b', { kind: 'local', path: resolve('a:b') }],
   ['hdfs:///apps/dags/', { kind: 'hdfs', path: '/apps/dags' }],
-  ['HDFS://nn:8020/100% a', { kind: 'hdfs', path: '/100% a' }],
+  ['HDFS://nn:8020/100% a', { kind: 'hdfs', path: '/100% a', host: 'nn:8020' }],
   ['ssh:///srv/dags', ssh(undefined, [], '/srv/dags')],
   ['ssh://etl@a:2222, [::1],a:2222/x@y:z/', ssh('etl', ['a:2222', '[::1]'], '/x@y:z')],
   ['ssh://me@corp@master:/dags', ssh('me@corp', ['master'], '/dags')],
