@@ -283,3 +283,20 @@ test('a download or a local export is no more readable than its source, or than 
     '640',
   ]);
 });
+
+test.each([
+  ['027', '750', '640'],
+  ['000', '755', '644'],
+])("under the server's umask %s, folders get %s and files %s", async (value, folder, file) => {
+  const root = await folderWith({ a: `644 ${ME}` });
+  const setting = JSON.stringify({ property: { key: 'fs.permissions.umask-mode', value } });
+  const port = await gateway(
+    url.host,
+    (request) => request.url.startsWith('/conf') && ((_, response) => response.end(setting)),
+  );
+  await projectOf([put('put', { content: 'x', remotePath: `${root}/b/c` })], {
+    HOWDAH_CONN_HDFS_DEFAULT: `webhdfs://${url.username}@127.0.0.1:${port}`,
+  }).start();
+
+  await expectAccess(root, { b: `${folder} ${ME}`, 'b/c': `${file} ${ME}` });
+});
