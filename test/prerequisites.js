@@ -8,6 +8,7 @@ import {
   findMariaDb,
   findNssWrapper,
   findPostgres,
+  findZooKeeper,
 } from './servers/programs.js';
 
 const POLICY = '/usr/sbin/policy-rc.d';
@@ -47,6 +48,9 @@ if (process.argv.includes('--docker-engine')) {
   PACKAGES.debootstrap = () => runs('debootstrap', '--version');
   PACKAGES.tini = () => runs('tini', '--version');
 }
+
+/** Asked for by test/isolated/run.js. It brings some forty packages. */
+if (process.argv.includes('--zookeeper')) PACKAGES['libzookeeper-java'] = () => findZooKeeper();
 
 /** Debian starts a service as it installs it, unless a policy says 101. One in place is obeyed. */
 const INSTALL = `

@@ -33,6 +33,13 @@ export class Extra {
     throw this.invalid(key, `must be a duration such as 30 or "2m", not "${text}".`);
   }
 
+  /** The values of the keys that begin with `prefix`, by the rest of the key. */
+  under(prefix: string): [name: string, value: string][] {
+    return Object.keys(this.#connection.extra ?? {})
+      .filter((key) => key.startsWith(prefix))
+      .map((key) => [key.slice(prefix.length), this.text(key) ?? '']);
+  }
+
   /** The first of these keys that is given, and is not switched off. */
   firstSet(keys: readonly string[]): string | undefined {
     return keys.find((key) => !/^(false|0)$/i.test(this.text(key) ?? 'false'));

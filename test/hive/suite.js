@@ -1,4 +1,5 @@
 import { describeChecks } from './checks.js';
+import { describeConnections } from './connections.js';
 import { describeExports } from './exports.js';
 import { describeInserts } from './inserts.js';
 import { describeLoads } from './loads.js';
@@ -18,6 +19,7 @@ import { describeVariables } from './variables.js';
 export function describeQuickPart(server) {
   describeScripts(server);
   describeExports(server);
+  describeConnections(server);
 }
 
 export function describeLongPart(server) {

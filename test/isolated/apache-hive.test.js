@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { useApacheServer } from '../hive/apache-server.js';
 import { describeStops, expectLeftoverEnded } from '../hive/stops.js';
 import { numbers, projectOf, QUICKLY, SLOW_QUERY, startSlowTask } from '../hive/support.js';
-import { closedPort } from '../loopback.js';
+import { closedPort, listen } from '../loopback.js';
 import { startApacheHive } from '../servers/apache-hive/index.js';
 import { startResourceManagers } from '../servers/resource-managers/index.js';
 import { listApplications } from '../yarn-api.js';
@@ -28,6 +29,15 @@ describe('Apache Hive', () => {
     ['unverified TLS', ({ tls }) => `${SECURED}@127.0.0.1:${tls}?use_ssl=true&verify=false`],
     ['HTTP', ({ http }) => `${SECURED}@localhost:${http}?${HTTP}`],
     ['HTTPS', ({ https }, ca) => `${SECURED}@localhost:${https}?${HTTPS}&ca=${ca}`],
+    [
+      'a JDBC URL',
+      ({ https }, ca) =>
+        `jdbc:hive2://localhost:${https}/default;ssl=true;transportMode=http;httpPath=dw/hive;` +
+        `user=secured;password=open-sesame;ca=${ca}`,
+    ],
+    ["JDBC's TLS", ({ tls }, ca) => `${SECURED}@localhost:${tls}/default;ssl=true?ca=${ca}`],
+    ["JDBC's HTTP", ({ http }) => `${SECURED}@localhost:${http}/default?transportMode=http`],
+    ["JDBC's NOSASL", ({ nosasl }) => `jdbc:hive2://localhost:${nosasl}/;auth=noSasl;user=secured`],
     [
       'the second host of a list',
       async ({ http }) => `${SECURED}@localhost:${await closedPort()},localhost:${http}?${HTTP}`,
@@ -65,6 +75,25 @@ describe('Apache Hive', () => {
     const { exitCode, all } = await work.howdah(['connections', 'test', 'hive_default']);
     expect(all).toMatch(cause);
     expect(exitCode).toBe(1);
+  });
+
+  test("is sent a JDBC URL's headers and cookies beside its own", async () => {
+    const seen = [];
+    const gateway = createServer((incoming, outgoing) => {
+      const { method, url: path, headers } = incoming;
+      seen.push(headers);
+      const target = { host: '127.0.0.1', port: server.hive.ports.http, method, path, headers };
+      const relay = (reply) => reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+      incoming.pipe(request(target, relay));
+    });
+    const url =
+      `jdbc:hive2://127.0.0.1:${await listen(gateway)}/;transportMode=http;user=secured;` +
+      'password=open-sesame;http.header.X-Team=etl;http.cookie.route=blue';
+    const { all } = await hiveProject({}, url).howdah(['connections', 'test', 'hive_default']);
+
+    expect(all).toContain('as secured');
+    expect(seen[0]).toMatchObject({ 'x-team': 'etl', cookie: 'route=blue' });
+    expect(seen.at(-1).cookie).toMatch(/^route=blue; hive\.server2\.auth=/);
   });
 
   test('refuses a wrong password over HTTP', async () => {

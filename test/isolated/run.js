@@ -4,6 +4,7 @@ import { prepareArtifacts } from '../../dist/src/sandbox/artifacts.js';
 import { HIVE_VERSIONS, prepareApacheHive } from '../servers/apache-hive/prepare.js';
 
 // No registry can be reached in there.
+await execa(process.execPath, ['test/prerequisites.js', '--zookeeper'], { stdio: 'inherit' });
 await prepareArtifacts({ onProgress: console.error });
 for (const version of HIVE_VERSIONS) await prepareApacheHive(version);
 

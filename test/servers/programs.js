@@ -37,3 +37,8 @@ export function findNssWrapper() {
   const folders = ['/usr/lib64', ...readdirSync('/usr/lib').map((name) => join('/usr/lib', name))];
   return folders.map((folder) => join(folder, 'libnss_wrapper.so')).find(existsSync);
 }
+
+/** Debian's jar, whose manifest names the others. */
+export function findZooKeeper() {
+  return findAll(['zookeeper.jar'], ['/usr/share/java'])?.['zookeeper.jar'];
+}

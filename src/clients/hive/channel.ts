@@ -47,7 +47,7 @@ export class Channel {
 
   /** Verifies the server's certificate, and only then sends it anything. */
   async logIn(line: Line): Promise<Transport> {
-    const { tls, httpPath, timeout } = this.#settings;
+    const { tls, httpPath, httpHeaders: headers, timeout } = this.#settings;
     if (tls) await this.#wait(timeout, (signal) => once(line.socket, 'secureConnect', { signal }));
 
     const fail = (reason: unknown): void => this.close(reason);
@@ -57,7 +57,7 @@ export class Channel {
     const http = httpPath !== undefined && (await import('./http-transport.ts'));
     this.#ended.signal.throwIfAborted();
     const transport = (this.#transport = http
-      ? new http.HttpTransport(line, { ...this.#server, path: httpPath }, login, receiver)
+      ? new http.HttpTransport(line, { ...this.#server, path: httpPath, headers }, login, receiver)
       : new BinaryTransport(line.socket, login, receiver));
     await this.#wait(timeout, (signal) => transport.logIn(signal));
     this.#driver = driver;

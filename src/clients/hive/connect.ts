@@ -1,8 +1,10 @@
-import { type Address, formatAddress } from '../addresses.ts';
+import { formatAddress } from '../addresses.ts';
 import { KerberosError } from '../kerberos/index.ts';
 import { BRIEF_RETRIES, codeOf, describeFault, isTransientFault } from '../network-faults.ts';
 import { withTrustHint } from '../trust.ts';
+import { ZooKeeperError } from '../zookeeper.ts';
 import { Channel } from './channel.ts';
+import { findServers, type Target } from './discovery.ts';
 import { assertAccepted, RefusalError, Session } from './session.ts';
 import type { HiveSettings } from './settings.ts';
 import { HttpStatusError, LoginRefusedError } from './transport.ts';
@@ -60,15 +62,22 @@ export async function withSession<T>(
 }
 
 async function openOnAnyServer(settings: HiveSettings, request: SessionRequest): Promise<Session> {
+  const targets = await findServers(settings, request.signal).catch((error: unknown) => {
+    if (!(error instanceof ZooKeeperError)) throw error;
+    throw new ConnectError(
+      `Cannot find HiveServer2 (connection "${settings.connId}") in ZooKeeper: ${error.message}.`,
+      error.transient,
+    );
+  });
   const faults: string[] = [];
   let transient = false;
-  for (const server of settings.servers) {
+  for (const target of targets) {
     request.signal?.throwIfAborted();
     try {
-      return await open(server, settings, request);
+      return await open(target, request);
     } catch (error) {
       request.signal?.throwIfAborted();
-      faults.push(`${formatAddress(server)}: ${describeFault(error)}`);
+      faults.push(`${formatAddress(target.server)}: ${describeFault(error)}`);
       // Repeating a wrong password on every server is how a directory account gets locked.
       if (error instanceof LoginRefusedError) {
         transient = false;
@@ -88,8 +97,7 @@ async function openOnAnyServer(settings: HiveSettings, request: SessionRequest):
 }
 
 async function open(
-  server: Address,
-  settings: HiveSettings,
+  { server, settings, discovered }: Target,
   { configuration, signal }: SessionRequest,
 ): Promise<Session> {
   const { username, password, proxyUser, timeout } = settings;
@@ -110,6 +118,7 @@ async function open(
         username,
         password,
         configuration: {
+          ...settings.configuration,
           ...configuration,
           ...(proxyUser && { 'hive.server2.proxy.user': proxyUser }),
         },
@@ -117,7 +126,7 @@ async function open(
     );
     const reply = await (greets ? opening : opening.catch(blameProtocol));
     assertAccepted(reply.status);
-    return new Session(channel, formatAddress(server), reply.sessionHandle);
+    return new Session(channel, formatAddress(server), reply.sessionHandle, discovered);
   } catch (error) {
     channel.close();
     if (!(error instanceof RefusalError)) throw error;

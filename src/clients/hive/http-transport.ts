@@ -13,18 +13,20 @@ const THRIFT = 'application/x-thrift';
 /** Shorter than gateways keep an idle socket, so that no call is sent on one as it closes. */
 const IDLE_SOCKET_LIFE = 4000;
 
+type Target = Address & { path: string; headers: Record<string, string> };
+
 /** Each call is a POST. The session lives on the server until it is closed, whatever sockets do. */
 export class HttpTransport implements Transport {
   readonly greets = false;
   readonly #agent = new Agent({ keepAlive: true, timeout: IDLE_SOCKET_LIFE });
-  readonly #target: Address & { path: string };
+  readonly #target: Target;
   readonly #login: Login;
   readonly #receiver: Receiver;
   /** The server's spares it a password check per call; a balancer's keeps us on one server. */
   readonly #cookies = new Map<string, string>();
   #closed = false;
 
-  constructor(line: Line, target: Address & { path: string }, login: Login, receiver: Receiver) {
+  constructor(line: Line, target: Target, login: Login, receiver: Receiver) {
     this.#target = target;
     this.#login = login;
     this.#receiver = receiver;
@@ -48,6 +50,8 @@ export class HttpTransport implements Transport {
   }
 
   async #post(body: Buffer): Promise<Buffer> {
+    const { cookie: given, ...others } = this.#target.headers;
+    const cookie = [given ?? [], ...this.#cookies.values()].flat().join('; ');
     const headers = {
       authorization: await this.#login.authorization(),
       'content-type': THRIFT,
@@ -55,7 +59,8 @@ export class HttpTransport implements Transport {
       // A server that filters cross-site requests wants these, with any value.
       'x-xsrf-header': 'true',
       'x-csrf-token': 'true',
-      ...(this.#cookies.size > 0 && { cookie: [...this.#cookies.values()].join('; ') }),
+      ...others,
+      ...(cookie && { cookie }),
     };
     if (this.#closed) throw new Error('the connection was closed');
     const response = await new Promise<IncomingMessage>((resolve, reject) => {

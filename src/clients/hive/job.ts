@@ -1,5 +1,5 @@
-import { formatAddress } from '../addresses.ts';
 import { killTagged, newTag } from '../yarn/index.ts';
+import { type Discovered, findServerAgain } from './discovery.ts';
 import { endSession } from './end-session.ts';
 import type { Session } from './session.ts';
 import { readSetting, trySetting } from './session-settings.ts';
@@ -13,6 +13,7 @@ export interface HiveJob {
   hiveConnId: string;
   /** As `host:port`. */
   server: string;
+  discovered?: Discovered | undefined;
   /** The session's handle, in base64. Null once the server has confirmed the session's end. */
   session: { guid: string; secret: string } | null;
   yarn?: { tag: string; yarnConnId: string } | undefined;
@@ -36,6 +37,7 @@ export async function saveJob(
   const job = {
     hiveConnId,
     server: session.server,
+    discovered: session.discovered,
     session: { guid: guid.toString('base64'), secret: secret.toString('base64') },
     yarn: tag && yarnConnId ? { tag, yarnConnId } : undefined,
   };
@@ -66,15 +68,15 @@ export async function stopHiveJob(
 ): Promise<void> {
   if (!job.session) return;
   const settings = await hiveSettings(await context.connection(job.hiveConnId), context.env);
-  const server = settings.servers.find((each) => formatAddress(each) === job.server);
-  if (!server) {
+  const target = await findServerAgain(settings, job);
+  if (!target) {
     throw new Error(
       `It ran on ${job.server}, which connection "${job.hiveConnId}" no longer lists.`,
     );
   }
   const { guid, secret } = job.session;
   const sessionId = { guid: Buffer.from(guid, 'base64'), secret: Buffer.from(secret, 'base64') };
-  const found = await endSession(server, settings, { sessionId });
+  const found = await endSession(target.server, target.settings, { sessionId });
   context.log.warn(
     found
       ? `Closed the session that was left on HiveServer2 at ${job.server}.`

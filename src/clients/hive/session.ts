@@ -2,6 +2,7 @@ import type { HiveDriver } from 'hive-driver';
 import type { SessionHandle, Status } from 'hive-driver/dist/hive/Types/index.js';
 import { describeFault } from '../network-faults.ts';
 import type { Channel } from './channel.ts';
+import type { Discovered } from './discovery.ts';
 import { serverMessage } from './server-message.ts';
 
 /** For calls that do no work of their own. A server in a long pause still meets it. */
@@ -32,12 +33,15 @@ export class Session {
   /** As `host:port`. */
   readonly server: string;
   readonly handle: SessionHandle;
+  /** Set when the server was found through ZooKeeper. */
+  readonly discovered: Discovered | undefined;
   #hasEnded = false;
 
-  constructor(channel: Channel, server: string, handle: SessionHandle) {
+  constructor(channel: Channel, server: string, handle: SessionHandle, discovered?: Discovered) {
     this.#channel = channel;
     this.server = server;
     this.handle = handle;
+    this.discovered = discovered;
   }
 
   /** Resolves only with a reply that reports success. */

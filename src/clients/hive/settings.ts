@@ -1,15 +1,25 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { Connection } from '../../core/connections/connection.ts';
+import { hiveConnection } from '../../core/connections/hive.ts';
 import { type Address, addressesOf } from '../addresses.ts';
 import { Extra } from '../extra.ts';
 import { hadoopUser } from '../hadoop-user.ts';
 import { kerberosSettings, type KerberosSettings, MECHANISM_KEYS } from '../kerberos/index.ts';
 import { asksForTls, type Trust, trustOf } from '../trust.ts';
+import { completeExtra, type Registration } from './registration.ts';
 
 export interface HiveSettings {
   connId: string;
+  /** HiveServer2 servers or, with `discovery`, the members of a ZooKeeper ensemble. */
   servers: Address[];
+  discovery: Discovery | undefined;
+  schema: string | null;
+  /** The connection's Hive settings and variables, under HiveServer2's keys for them. */
+  configuration: Record<string, string>;
   /** The path of the HTTP transport, from its first slash. Undefined for the binary transport. */
   httpPath: string | undefined;
+  /** Added to each HTTP request. */
+  httpHeaders: Record<string, string>;
   /** Undefined without TLS. */
   tls: Trust | undefined;
   mechanism: 'PLAIN' | 'NOSASL' | 'GSSAPI';
@@ -22,21 +32,54 @@ export interface HiveSettings {
   timeout: number;
 }
 
+interface Discovery {
+  /** The znode under which the servers register. */
+  path: string;
+  /** The connection's settings, completed by what one server has published. */
+  settingsFor(registration: Registration): Promise<HiveSettings>;
+}
+
 export async function hiveSettings(
+  written: Connection,
+  env: NodeJS.ProcessEnv,
+): Promise<HiveSettings> {
+  const connection = hiveConnection(written);
+  const extra = new Extra(connection);
+  if (!extra.flag('high_availability')) return directSettings(connection, env);
+
+  const settingsFor = async (registration?: Registration): Promise<HiveSettings> =>
+    directSettings({ ...connection, extra: completeExtra(connection, registration) }, env);
+  return {
+    ...(await settingsFor()),
+    servers: addressesOf(connection, 2181),
+    discovery: { path: namespacePathOf(extra), settingsFor },
+  };
+}
+
+function namespacePathOf(extra: Extra): string {
+  const parts = (extra.text('zoo_keeper_namespace') ?? 'hiveserver2').split('/').filter(Boolean);
+  if (parts.length > 0 && !parts.some((part) => /^\.\.?$|\p{Cc}/u.test(part))) {
+    return `/${parts.join('/')}`;
+  }
+  throw extra.invalid('zoo_keeper_namespace', 'must be a znode, such as "hiveserver2".');
+}
+
+async function directSettings(
   connection: Connection,
   env: NodeJS.ProcessEnv,
 ): Promise<HiveSettings> {
   const extra = new Extra(connection);
-  extra.refuse(['high_availability'], 'discovery through ZooKeeper');
-  extra.refuse(['cert', 'key'], 'a client certificate');
-
   const httpPath = httpPathOf(extra);
   const kerberos = kerberosSettings(connection, env, 'hive');
   const username = hadoopUser(connection, env);
   return {
     connId: connection.connId,
     servers: addressesOf(connection, httpPath === undefined ? 10_000 : 10_001),
+    discovery: undefined,
+    schema: connection.schema,
+    configuration: configurationOf(connection),
     httpPath,
+    httpHeaders: httpHeadersOf(extra),
     tls: await tlsOf(extra),
     mechanism: kerberos ? 'GSSAPI' : mechanismOf(extra),
     kerberos,
@@ -46,6 +89,37 @@ export async function hiveSettings(
     proxyUser: extra.text('proxy_user'),
     timeout: extra.duration('timeout') ?? 20_000,
   };
+}
+
+function configurationOf({ extra }: Connection): Record<string, string> {
+  return Object.fromEntries(
+    ['hiveconf', 'hivevar'].flatMap((kind) =>
+      Object.entries((extra?.[`${kind}s`] ?? {}) as Record<string, string>).map(([name, value]) => [
+        `set:${kind}:${name}`,
+        value,
+      ]),
+    ),
+  );
+}
+
+function httpHeadersOf(extra: Extra): Record<string, string> {
+  const headers = new Map<string, string>();
+  const add = (key: string, name: string, value: string): void => {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw extra.invalid(key, 'has a character that an HTTP header cannot hold.');
+    }
+    headers.set(name, [headers.get(name) ?? [], value].flat().join('; '));
+  };
+  for (const [name, value] of extra.under('http.header.')) {
+    add(`http.header.${name}`, name.toLowerCase(), value);
+  }
+  for (const [name, value] of extra.under('http.cookie.')) {
+    add(`http.cookie.${name}`, 'cookie', `${name}=${value}`);
+  }
+  return Object.fromEntries(headers);
 }
 
 function httpPathOf(extra: Extra): string | undefined {
@@ -58,7 +132,7 @@ function httpPathOf(extra: Extra): string | undefined {
   if (!/^binary$/i.test(mode)) {
     throw extra.invalid('transport_mode', `must be "binary" or "http", not "${mode}".`);
   }
-  if (path === undefined) return undefined;
+  if (path === undefined || extra.text('transport_mode')) return undefined;
   throw extra.invalid('http_path', 'has no effect without transport_mode=http.');
 }
 

@@ -42,9 +42,11 @@ export async function withHive<T>(
   let saved: { session: Session; job: HiveJob } | undefined;
   try {
     return await withSession(settings, { configuration, signal }, async (session) => {
-      log?.(`Connected to HiveServer2 at ${session.server} as ${settings.username}.`);
+      log?.(
+        `Connected to HiveServer2 at ${session.server} as ${settings.proxyUser ?? settings.username}.`,
+      );
       saved = keeper && { session, job: await saveJob(session, settings.connId, keeper) };
-      await useSchema(session, schema || connection.schema, signal);
+      await useSchema(session, schema || settings.schema, signal);
       return use(session);
     });
   } catch (error) {

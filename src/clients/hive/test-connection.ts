@@ -7,9 +7,12 @@ import { useSchema } from './task-session.ts';
 export async function testHive(connection: Connection, env: NodeJS.ProcessEnv): Promise<string> {
   const settings = await hiveSettings(connection, env);
   return withSession(settings, {}, async (session) => {
-    await useSchema(session, connection.schema);
-    const { kerberos, username } = settings;
-    const who = kerberos ? (kerberos.principal ?? "the Kerberos ticket's owner") : username;
+    await useSchema(session, settings.schema);
+    const registration = session.discovered?.registration;
+    const used = registration && (await settings.discovery?.settingsFor(registration));
+    const { kerberos, username, proxyUser } = used ?? settings;
+    const login = kerberos ? (kerberos.principal ?? "the Kerberos ticket's owner") : username;
+    const who = proxyUser ? `${proxyUser} (through ${login})` : login;
     return `${await session.product()} at ${session.server}, as ${who}`;
   });
 }

@@ -16,7 +16,7 @@ export interface Connection {
 export const SERVICES = {
   webhdfs: { types: ['webhdfs', 'hdfs'], defaultIds: ['hdfs_default', 'webhdfs_default'] },
   hiveserver2: {
-    types: ['hiveserver2', 'hive_cli'],
+    types: ['hiveserver2', 'hive_cli', 'jdbc'],
     defaultIds: ['hive_default', 'hiveserver2_default', 'hive_cli_default'],
   },
   spark: { types: ['spark', 'spark_sql'], defaultIds: ['spark_default'] },

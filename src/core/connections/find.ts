@@ -1,4 +1,5 @@
 import { type Connection, MissingConnectionError, type Service, SERVICES } from './connection.ts';
+import { hiveConnection } from './hive.ts';
 
 export interface ConnectionSource {
   /** Rejects when there is no such connection. */
@@ -18,7 +19,9 @@ export async function findServiceConnection(
       throw error;
     });
     if (!connection) continue;
-    if (types.includes(connection.connType)) return connection;
+    if (types.includes(connection.connType)) {
+      return service === 'hiveserver2' ? hiveConnection(connection) : connection;
+    }
     throw new Error(
       `Connection "${id}" has the type "${connection.connType}", but this task needs "${service}".`,
     );

@@ -3,14 +3,16 @@ import { isPlainObject, type JsonObject } from '../json.ts';
 import { didYouMean } from '../suggest.ts';
 import type { Connection } from './connection.ts';
 import { parseExtra, parseJson, parsePort, parseText, parseType } from './fields.ts';
+import { normalizeHive } from './hive.ts';
+import { isHiveJdbcUrl } from './jdbc-url.ts';
 import { parseUri } from './uri.ts';
 
 const FIELDS = ['conn_type', 'host', 'port', 'schema', 'login', 'password', 'extra'];
 const ALSO_ACCEPTED = ['conn_id', 'description', 'uri', 'extra_dejson', 'connId', 'connType'];
 
 /**
- * Reads a URI, a record with Airflow's field names, or the JSON text of such a record. An error
- * begins with `source`, which says where the value came from, and quotes nothing of the value.
+ * Reads a URI, Hive's JDBC URL, a record with Airflow's field names, or the JSON text of one. An
+ * error begins with `source`, which says where the value came from, and quotes no value.
  */
 export function parseConnection(
   connId: string,
@@ -19,7 +21,7 @@ export function parseConnection(
 ): Connection {
   try {
     if (typeof value !== 'string') return parseRecord(connId, value);
-    if (!value.trimStart().startsWith('{')) return parseUri(connId, value);
+    if (!value.trimStart().startsWith('{')) return parseUriOrJdbcUrl(connId, value);
     return parseRecord(connId, parseJson(value.trim(), 'it'));
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
@@ -32,6 +34,11 @@ export function toRecord(connection: Connection): JsonObject {
   const { connType, host, port, schema, login, password, extra } = connection;
   const extraText = extra && JSON.stringify(extra);
   return { conn_type: connType, host, port, schema, login, password, extra: extraText };
+}
+
+function parseUriOrJdbcUrl(connId: string, text: string): Connection {
+  if (!isHiveJdbcUrl(text)) return parseUri(connId, text);
+  return normalizeHive(parseRecord(connId, { conn_type: 'jdbc', host: text }));
 }
 
 function parseRecord(connId: string, record: unknown): Connection {
@@ -49,7 +56,7 @@ function parseRecord(connId: string, record: unknown): Connection {
   if (uri) {
     const clash = FIELDS.find((field) => field !== 'extra' && record[field]);
     if (clash) throw new UsageError(`it has both a URI and a ${clash}. Give one or the other.`);
-    const connection = parseUri(connId, uri);
+    const connection = parseUriOrJdbcUrl(connId, uri);
     return extra ? { ...connection, extra: { ...connection.extra, ...extra } } : connection;
   }
   return {

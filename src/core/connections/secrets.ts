@@ -4,9 +4,9 @@ import { MASK, SecretMask } from '../secret-mask.ts';
 import type { Connection } from './connection.ts';
 import { hideWebhookAddress, webhookTokens } from './webhook-secrets.ts';
 
-/** Airflow's list and `pwd`, matched anywhere in a name, whatever its case and separators. */
+/** Airflow's list, `pwd` and two of Hive's, matched anywhere in a name, whatever its case and separators. */
 const SENSITIVE =
-  /accesskey|apikey|authorization|connectionstring|keyfiledict|passphrase|passwd|password|privatekey|proxies|proxy(?!user)|pwd|secret|serviceaccount|token/;
+  /accesskey|apikey|authorization|connectionstring|httpcookie|^jwt$|keyfiledict|passphrase|passwd|password|privatekey|proxies|proxy(?!user)|pwd|secret|serviceaccount|token/;
 
 /** A switch such as `use_token: "true"` has a sensitive name, but holds no secret. */
 const NOT_SECRET = /^(true|false|none|null|)$/i;
@@ -105,10 +105,21 @@ function assignedSecrets(text: string): string[] {
   return secrets;
 }
 
+/** In Hive's JDBC URL, or a schema with its settings, a value runs to the next `;`, `?` or `#`. */
+function jdbcSecrets(text: string): string[] {
+  const isSchema = /^[\w.]*;/.test(text);
+  const settings = isSchema ? text : (/jdbc:hive2:\/\/.*/i.exec(text)?.[0] ?? '');
+  // A schema has been decoded, so there the last two are part of the value.
+  return settings.split(isSchema ? ';' : /[;?#]/).flatMap((setting) => {
+    const [, name = '', value = ''] = /^\s*([\w.:-]+)\s*=(.*)$/s.exec(setting) ?? [];
+    return isSensitiveName(name) ? value : [];
+  });
+}
+
 /** Passwords in `scheme://login:password@host`, `password=…` and `"password": "…"`. */
 function secretsInText(text: string): string[] {
   const inUrls = [...text.matchAll(/:\/\/[^\s:/@]*:([^\s/]+)@/g)].map((match) => match[1] ?? '');
-  return [...inUrls, ...assignedSecrets(text)]
+  return [...inUrls, ...jdbcSecrets(text), ...assignedSecrets(text)]
     .filter((secret) => !NOT_SECRET.test(secret))
     .flatMap((secret) => [secret, unescape(secret)]);
 }

@@ -1,14 +1,15 @@
 import { unescape } from 'node:querystring';
 import { UsageError } from '../errors.ts';
 import type { Json, JsonObject } from '../json.ts';
-import type { Connection } from './connection.ts';
+import { type Connection, SERVICES } from './connection.ts';
 import { parseExtra, parsePort, parseType } from './fields.ts';
+import { parseVariables } from './jdbc-url.ts';
 
 // The WHATWG URL parser refuses much of what Airflow and Hadoop users write: `hive_cli://`,
 // `local[*]`, `h1:2181,h2:2181`, and a second scheme that belongs to the host.
 const SCHEME = /[a-z][\w+.-]*/.source;
 const URI = new RegExp(
-  `^(?<type>${SCHEME})://(?<protocol>(?:k8s://)?${SCHEME}://)?` +
+  `^(?<type>${SCHEME})://(?<protocol>(?:k8s://|jdbc:)?${SCHEME}://)?` +
     '(?<authority>[^/?#]*)/?(?<path>[^?#]*)\\??(?<query>[^#]*)(?<fragment>.*)$',
   'is',
 );
@@ -21,33 +22,41 @@ export function parseUri(connId: string, uri: string): Connection {
   if (!parts) {
     throw new UsageError(
       /^\s*jdbc:/i.test(uri)
-        ? 'it is a JDBC address. Write it as in hiveserver2://login:password@host:10000/schema.'
+        ? 'of JDBC URLs, only jdbc:hive2:// is read. Write it as type://login:password@host:port/schema.'
         : 'it is neither a URI (type://login:password@host:port/schema) nor a JSON object.',
     );
   }
   const { type = '', protocol = '', authority = '', path = '', query = '', fragment = '' } = parts;
+  const connType = parseType(type);
+  const isHive = SERVICES.hiveserver2.types.includes(connType);
   const queryKeys = query.replaceAll(/=[^&]*/g, '');
-  if (authority.includes(':') && (path + queryKeys + fragment).includes('@')) {
+  // JDBC's settings and variables may hold anything, as in `;principal=hive/_HOST@EXAMPLE.COM`.
+  const [barePath = '', bareFragment = ''] = [path, fragment].map((part) =>
+    isHive ? part.replaceAll(/[;#][\w.:-]+=[^;]*/g, '') : part,
+  );
+  if (authority.includes(':') && (barePath + queryKeys + bareFragment).includes('@')) {
     throw new UsageError(`its "@" comes after the host seems to end. ${ENCODE_PASSWORD}`);
   }
-  if (path.includes('://')) throw new UsageError(`it has too many "://". ${ENCODE_PASSWORD}`);
+  if (barePath.includes('://')) throw new UsageError(`it has too many "://". ${ENCODE_PASSWORD}`);
 
   const at = authority.lastIndexOf('@');
   const [login, ...password] = at < 0 ? [] : authority.slice(0, at).split(':');
   const { host, port } = parseAddress(authority.slice(at + 1));
+  const extra = query === '' ? null : parseQuery(query, isHive);
+  const variables = isHive ? parseVariables(fragment.slice(1)) : [];
   return {
     connId,
-    connType: parseType(type),
+    connType,
     host: host && protocol.toLowerCase() + host,
     port,
     schema: unescape(path),
     login: login === undefined ? null : unescape(login),
     password: unescape(password.join(':')) || null,
-    extra: query === '' ? null : parseQuery(query),
+    extra: variables.length > 0 ? { ...extra, hivevars: Object.fromEntries(variables) } : extra,
   };
 }
 
-function parseAddress(address: string): { host: string; port: number | null } {
+export function parseAddress(address: string): { host: string; port: number | null } {
   const servers = address.split(',').map((server) => {
     const [, name = server, port] = /^(\[.*\]|[^:]*):(.*)$/s.exec(server) ?? [];
     const isBareIpv6 = /^\[[^\]]*\]$/.test(server);
@@ -70,10 +79,14 @@ function decodeHost(host: string): string {
   return decoded.includes('/') ? decoded : unescape(host.replace(/^[^%]*/, (s) => s.toLowerCase()));
 }
 
-function parseQuery(query: string): JsonObject | null {
+function parseQuery(query: string, isHive: boolean): JsonObject | null {
   const pairs = Object.fromEntries(new URLSearchParams(query));
   if ('__extra__' in pairs) return parseExtra(pairs.__extra__);
-  return Object.fromEntries(Object.entries(pairs).map(([key, text]) => [key, parseValue(text)]));
+  // Hive is sent these as text, and `1.10` must not become `1.1` on the way.
+  const isText = (key: string): boolean => isHive && /[.:]|^(user|password)$/.test(key);
+  return Object.fromEntries(
+    Object.entries(pairs).map(([key, text]) => [key, isText(key) ? text : parseValue(text)]),
+  );
 }
 
 /** JSON where it is JSON, as in Airflow; but a number too large to hold exactly stays text. */

@@ -52,7 +52,7 @@ test.each([
   ['mysql://etl:x@y#hunter2@db', /%23/, 'x@y#hunter2'],
   ['mysql://etl:hunter2', /port/, 'hunter2'],
   ['etl:hunter2@db', /neither a URI/, 'hunter2'],
-  ['jdbc:hive2://h:10000/d;password=hunter2', /JDBC/, 'hunter2'],
+  ['jdbc:mysql://h:3306/d?password=hunter2', /JDBC/, 'hunter2'],
   ['mysql://db?__extra__={"password":"hunter2"', /extra is not valid JSON/, 'hunter2'],
   ['{"password": hunter2}', /not valid JSON/, 'hunter2'],
   ['{"extra": "{\\"token\\": \\"hunter2\\""}', /extra is not valid JSON/, 'hunter2'],

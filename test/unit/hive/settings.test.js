@@ -46,13 +46,14 @@ test.each([
   ['auth_mechanism', 'SAML'],
   ['auth', 'jwt'],
   ['timeout', 'soon'],
+  ['http.header.X-Team', 'a\r\nb: c'],
 ])('refuses %s=%s by name', async (key, value) => {
   await expect(settings({ extra: { [key]: value } })).rejects.toThrow(`Connection "dw": "${key}" `);
 });
 
 test.each([
   [null, 'has no host'],
-  ['jdbc:hive2://a', 'is not a host'],
+  ['thrift://a', 'is not a host'],
   ['a:70000', 'is not a host'],
 ])('refuses the host %j', async (host, message) => {
   await expect(settings({ host })).rejects.toThrow(message);
