@@ -51,7 +51,6 @@ export function hiveSite({ dir, root, ports, version, engine, doAs }) {
     'hive.exec.scratchdir': `${root}/scratch`,
     'hive.user.install.directory': `${root}/install`,
     'hive.exec.local.scratchdir': join(dir, 'scratch'),
-    'hive.downloaded.resources.dir': join(dir, 'resources'),
 
     // ACID tables, for those who ask for one.
     'hive.support.concurrency': true,
