@@ -18,12 +18,14 @@ export function describeConnections(server) {
           login: 'secured',
           extra: { driver_class: 'org.apache.hive.jdbc.HiveDriver' },
         }),
+        literal: `jdbc:hive2://${host}/?hive.variable.substitute=false#day=5`,
         tls: `hiveserver2://${host}/default;ssl=true?timeout=2`,
         slip: `hiveserver2://${host}/default?hive.server2.proxy.usr=someone`,
       };
       const names = Object.keys(connections);
       const tasks = Object.fromEntries(names.map((id) => [id, { hiveCliConnId: id, hql: WHO }]));
       tasks.values.hql = "SELECT '${hiveconf:my.rate}', '${hiveconf:my.zone}', ${day}, '${kept}'";
+      tasks.literal.hql = "SELECT '${day}'";
       tasks.values.hivevars = { kept: 'task' };
       const env = names.map((id) => [`HOWDAH_CONN_${id.toUpperCase()}`, connections[id]]);
       const run = await projectOf('HiveOperator', tasks, Object.fromEntries(env)).run('d');
@@ -33,6 +35,7 @@ export function describeConnections(server) {
       expect(outcome('airflow')).toEqual(['secured', 'default']);
       expect(outcome('proxy')).toEqual(['hive', 'default']);
       expect(outcome('values')).toEqual(['1.10', 'a;b', 5, 'task']);
+      expect(outcome('literal')).toEqual(['${day}']);
       expect(outcome('tls')).toMatch(/^Cannot connect .* use_ssl=false/);
       expect(outcome('slip')).toContain('Did you mean "hive.server2.proxy.user"?');
     });

@@ -1,4 +1,5 @@
 import type { Connection } from '../../core/connections/connection.ts';
+import { sessionValuesOf } from '../../core/connections/hive.ts';
 import { messageOf, NoRetryError } from '../../core/errors.ts';
 import { isProductSetting } from '../../core/hiveql/commands.ts';
 import { describePlace } from '../../core/hiveql/place.ts';
@@ -58,7 +59,7 @@ async function runScript<T>(
 ): Promise<T> {
   const statements = splitStatements(script);
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
-  const { atLogin, given } = divideValues(options);
+  const { atLogin, given } = divideValues(options, sessionValuesOf(connection));
   return withHive(connection, { ...options, ...atLogin }, async (session) => {
     const plan = await planScript(statements, given, (name) => readSetting(session, name));
     await assertServerCanRun(session, plan);
@@ -80,9 +81,12 @@ async function runScript<T>(
  * The login gets no value that the server would substitute, and no setting that may turn out to be
  * a mere variable, since a whitelist would refuse the session for it.
  */
-function divideValues(options: ScriptOptions): Record<'given' | 'atLogin', Required<GivenValues>> {
-  const hivevars = asText(options.hivevars ?? {});
-  const hiveconfs = asText(options.hiveconfs ?? {});
+function divideValues(
+  options: ScriptOptions,
+  ofConnection: Required<GivenValues>,
+): Record<'given' | 'atLogin', Required<GivenValues>> {
+  const hivevars = { ...ofConnection.hivevars, ...asText(options.hivevars ?? {}) };
+  const hiveconfs = { ...ofConnection.hiveconfs, ...asText(options.hiveconfs ?? {}) };
   const only = (values: Values, keep: (name: string, value: string) => boolean): Values =>
     Object.fromEntries(Object.entries(values).filter(([name, value]) => keep(name, value)));
   // An option such as a job's name is text, in which `${` names no variable.

@@ -1,6 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { Connection } from '../../core/connections/connection.ts';
-import { hiveConnection } from '../../core/connections/hive.ts';
+import { hiveConnection, sessionValuesOf } from '../../core/connections/hive.ts';
 import { type Address, addressesOf } from '../addresses.ts';
 import { Extra } from '../extra.ts';
 import { hadoopUser } from '../hadoop-user.ts';
@@ -91,15 +91,14 @@ async function directSettings(
   };
 }
 
-function configurationOf({ extra }: Connection): Record<string, string> {
-  return Object.fromEntries(
-    ['hiveconf', 'hivevar'].flatMap((kind) =>
-      Object.entries((extra?.[`${kind}s`] ?? {}) as Record<string, string>).map(([name, value]) => [
-        `set:${kind}:${name}`,
-        value,
-      ]),
-    ),
-  );
+function configurationOf(connection: Connection): Record<string, string> {
+  const { hiveconfs, hivevars } = sessionValuesOf(connection);
+  const keyed = (prefix: string, values: Record<string, string>): [string, string][] =>
+    Object.entries(values).map(([name, value]) => [prefix + name, value]);
+  return Object.fromEntries([
+    ...keyed('set:hiveconf:', hiveconfs),
+    ...keyed('set:hivevar:', hivevars),
+  ]);
 }
 
 function httpHeadersOf(extra: Extra): Record<string, string> {

@@ -12,6 +12,8 @@ interface Setting {
   place: 'session' | 'query' | 'extra';
 }
 
+type SessionValues = Record<'hiveconfs' | 'hivevars', Record<string, string>>;
+
 type Group = 'fields' | 'extra' | 'hiveconfs' | 'hivevars';
 
 /** Where one setting goes in the connection. */
@@ -34,6 +36,12 @@ export function hiveConnection(connection: Connection): Connection {
     if (!(error instanceof UsageError)) throw error;
     throw new UsageError(`Connection "${connection.connId}": ${error.message}`);
   }
+}
+
+/** The settings and variables that the connection gives each of its sessions. */
+export function sessionValuesOf(connection: Connection): SessionValues {
+  const { hiveconfs = {}, hivevars = {} } = hiveConnection(connection).extra ?? {};
+  return { hiveconfs, hivevars } as SessionValues;
 }
 
 /**
