@@ -59,7 +59,7 @@ async function runScript<T>(
 ): Promise<T> {
   const statements = splitStatements(script);
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
-  const { atLogin, given } = divideValues(options, sessionValuesOf(connection));
+  const { atLogin, given } = divideValues(script, options, sessionValuesOf(connection));
   return withHive(connection, { ...options, ...atLogin }, async (session) => {
     const plan = await planScript(statements, given, (name) => readSetting(session, name));
     await assertServerCanRun(session, plan);
@@ -82,6 +82,7 @@ async function runScript<T>(
  * a mere variable, since a whitelist would refuse the session for it.
  */
 function divideValues(
+  script: string,
   options: ScriptOptions,
   ofConnection: Required<GivenValues>,
 ): Record<'given' | 'atLogin', Required<GivenValues>> {
@@ -93,6 +94,10 @@ function divideValues(
   const isText = (name: string): boolean => options.optionOfSetting?.[name] !== undefined;
   const isFinal = (name: string, value: string): boolean =>
     !value.includes('${') && !steersSubstitution(name);
+  const texts = [script, ...Object.values(hivevars), ...Object.values(hiveconfs)];
+  const mayBeVariable = (name: string): boolean =>
+    !name.includes('.') ||
+    (!isProductSetting(name) && texts.some((text) => text.includes(`${name}}`)));
   return {
     given: {
       hivevars,
@@ -102,7 +107,7 @@ function divideValues(
       hivevars: only(hivevars, isFinal),
       hiveconfs: only(
         hiveconfs,
-        (name, value) => isText(name) || (isProductSetting(name) && isFinal(name, value)),
+        (name, value) => isText(name) || (!mayBeVariable(name) && isFinal(name, value)),
       ),
     },
   };

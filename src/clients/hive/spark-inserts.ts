@@ -1,5 +1,5 @@
 import { bareCode } from '../../core/hiveql/tokens.ts';
-import { runStatement, type StatementOptions } from './operation.ts';
+import { readStatement, type StatementOptions } from './operation.ts';
 import type { Row } from './rows.ts';
 import { RefusalError, type Session } from './session.ts';
 import { isSpark, readSetting, trySetting } from './session-settings.ts';
@@ -27,6 +27,7 @@ const INSERT =
   /^\s*((with|from)\b[^]*\b)?insert\s+(into|overwrite)\b(?!\s+(local\s+)?directory\b)/i;
 const WRITE =
   /InsertIntoHadoopFsRelationCommand (?<folder>.+?), (?:\[(?<fixed>.*?)\], )?(?:true|false), (?:\[(?<columns>[^\]]*#\d+L?)\], )?(?<rest>.*)/g;
+const MAX_COLUMNS = 100_000;
 const USE_OWN_WRITER = [
   'spark.sql.hive.convertInsertingPartitionedTable',
   'spark.sql.hive.convertInsertingUnpartitionedTable',
@@ -83,7 +84,11 @@ async function ownWrites(
 /** A statement that the server refuses here will be refused again, with its own line numbers. */
 async function rowsOf(session: Session, sql: string, signal?: AbortSignal): Promise<Row[]> {
   try {
-    return (await runStatement(session, sql, { wantRows: true, signal })).rows;
+    // A plan is one row, which may be larger than a task's result.
+    const page = await readStatement(session, sql, { signal }, ({ fetchPage }) =>
+      fetchPage(MAX_COLUMNS),
+    );
+    return page === 'too large' ? [] : page;
   } catch (error) {
     if (error instanceof RefusalError) return [];
     throw error;
