@@ -35,6 +35,9 @@ export async function requestsFor(
       advice: (name) => `SET it earlier in the script, or name it spark.${name} there and in conf.`,
     },
     (name) => {
+      // Its references matter only if the script uses it, and must not be left to Spark.
+      if (name.startsWith('spark.') && conf[name]?.includes('${'))
+        return Promise.resolve(conf[name]);
       const isOwn = SPARK_OWN_NAME.test(name) && !name.includes('_howdah_spark_');
       return Promise.resolve(isOwn ? `_howdah_spark_${ownNames.push(name) - 1}_` : undefined);
     },

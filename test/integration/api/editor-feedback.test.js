@@ -131,6 +131,8 @@ test.each([
   ['another id', 'dagId: other\ntasks: []', /must stay "d"/],
   ['a broken template', hive('{{ ds'), /option "hql"/],
   ['a script file', hive('/etc/load.sql'), /no files beside it. Write the code here/],
+  ['a sourced file', hive('source other.hql;'), /no files beside it.*"source"/],
+  ['a client command', hive('select 1; !ls;'), /Line 1 is a command/],
   ['a job file', oneTask('type: SparkSubmitOperator, application: ../a.py'), /no files.*HDFS URL/],
   ['a function', oneTask('type: FunctionOperator, run: process.exit()'), /expected a function/],
   ['a callback', oneTask('type: EmptyOperator, onFailureCallback: x'), /expected a function/],
