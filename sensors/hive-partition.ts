@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineSensor, serviceConnection } from '../src/authoring/index.ts';
 import { connectionOption } from '../src/clients/connection-option.ts';
 import {
-  findPartitions,
+  checkPartitions,
   parsePartitionFilter,
   partitionIs,
   tableName,
@@ -35,7 +35,7 @@ export const HivePartitionSensor = defineSensor({
       : partitionIs(Object.entries(partition));
     const table = tableName(options.table, options.schema);
     const connection = await serviceConnection(context, 'hiveserver2', options.hiveCliConnId);
-    const [names = []] = await findPartitions(connection, table, [filter], context);
+    const [names = []] = await checkPartitions(connection, table, [filter], context);
     if (names.length > 0) return { done: true, result: names };
     const wanted = isText ? partition : JSON.stringify(partition);
     return { done: false, note: `${table} has no partition with ${wanted}.` };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineSensor, serviceConnection } from '../src/authoring/index.ts';
 import { connectionOption } from '../src/clients/connection-option.ts';
 import {
-  findPartitions,
+  checkPartitions,
   parsePartitionName,
   partitionIs,
 } from '../src/clients/hive-tables/index.ts';
@@ -28,7 +28,7 @@ export const NamedHivePartitionSensor = defineSensor({
     for (const table of new Set(wanted.map((each) => each.table))) {
       const ofTable = wanted.filter((each) => each.table === table);
       const filters = ofTable.map(({ partition }) => partitionIs(partition));
-      const found = await findPartitions(connection, table, filters, context);
+      const found = await checkPartitions(connection, table, filters, context);
       missing.push(...ofTable.filter((_, at) => !found[at]?.length).map(({ name }) => name));
     }
     if (missing.length === 0) return { done: true };

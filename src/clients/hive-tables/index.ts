@@ -2,4 +2,4 @@ export { partitionValue } from './column-values.ts';
 export { loadTable } from './load.ts';
 export { parsePartitionName, tableName } from './names.ts';
 export { parsePartitionFilter, partitionIs } from './partition-filter.ts';
-export { findPartitions } from './partitions.ts';
+export { checkPartitions } from './partitions.ts';

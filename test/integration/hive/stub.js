@@ -30,6 +30,7 @@ const USUAL = {
     schema: { columns: [{ columnName: 'c', typeDesc: { types: [] }, position: 1 }] },
   }),
   FetchResults: () => page([]),
+  GetInfo: () => ({ infoValue: { stringValue: 'Apache Hive' } }),
   CancelOperation: () => ({}),
   CloseOperation: () => ({}),
   CloseSession: () => ({}),
