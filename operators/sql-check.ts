@@ -1,5 +1,5 @@
 import { defineOperator } from '../src/authoring/index.ts';
-import { firstRow, isTrue, queryOptions } from '../src/clients/sql/index.ts';
+import { columnLabels, firstRow, isTrue, queryOptions } from '../src/clients/sql/index.ts';
 
 /**
  * Fails unless every value in the first row of a query's answer is true: not NULL, false, zero or
@@ -14,10 +14,12 @@ export const SqlCheckOperator = defineOperator({
   async execute({ connId, sql, parameters }, context) {
     const connection = await context.connection(connId);
     const { env, signal } = context;
-    const row = await firstRow(connection, { sql, parameters, env, signal });
-    if (!row?.length) throw new Error('The check failed: the query gave no rows.');
+    const first = await firstRow(connection, { sql, parameters, env, signal });
+    if (!first?.row.length) throw new Error('The check failed: the query gave no rows.');
+    const { columns, row } = first;
+    const labels = columnLabels(sql, columns);
     const faults = row.flatMap((cell, at) =>
-      isTrue(cell) ? [] : `column ${at + 1} is ${JSON.stringify(cell)}`,
+      isTrue(cell) ? [] : `${labels[at]} is ${JSON.stringify(cell)}`,
     );
     if (faults.length === 0) return row;
     throw new Error(`The check failed: ${faults.join(', ')}. The row is ${JSON.stringify(row)}.`);

@@ -35,7 +35,7 @@ export const SqlSensor = defineSensor({
     const { sql, parameters, queryTimeout: timeout, selector, success = isTrue } = options;
     const connection = await context.connection(options.connId);
     const { env, signal } = context;
-    const row = await firstRow(connection, { sql, parameters, timeout, env, signal });
+    const { row } = (await firstRow(connection, { sql, parameters, timeout, env, signal })) ?? {};
     if (!row) {
       if (options.failOnEmpty) throw new Error('The query gave no rows, and failOnEmpty is set.');
       return { done: false, note: 'The query gave no rows.' };

@@ -105,6 +105,21 @@ describe.each(Object.entries(DATABASES))('on %s', (_name, database) => {
     });
   });
 
+  test('a failed check names its columns', async () => {
+    const sql = `WITH one AS (SELECT 0 AS id, 1 AS fine)
+                 SELECT id, fine, id + 0 AS total, (SELECT count(*) FROM loads), NULL FROM one`;
+    const check = (taskId, text) =>
+      `new SqlCheckOperator({ dag, connId: 'db', taskId: '${taskId}', sql: ${JSON.stringify(text)} });`;
+    const tasks = check('listed', sql) + check('star', 'SELECT * FROM (SELECT 0 AS late) t');
+    const work = project({ 'dags/d.js': dagFile('d', tasks) }, { HOWDAH_CONN_DB: server.uri });
+    expect(byId(await work.run('d'))).toMatchObject({
+      listed: failed(
+        /: id is 0, total is "?0"?, \(SELECT count\(\*\) FROM loads\) is "0", NULL is null\./,
+      ),
+      star: failed(/: late is 0\./),
+    });
+  });
+
   test('a query from a file waits for its row', async () => {
     onTestFinished(() => server.query('DELETE FROM loads'));
     const task = { sql: 'loaded.sql', timeout: 100, pokeInterval: 0.1 };

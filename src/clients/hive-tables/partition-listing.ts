@@ -1,11 +1,12 @@
 import {
+  isSpark,
   readSetting,
+  readStatement,
   RefusalError,
   runStatement,
   type Session,
   trySetting,
 } from '../hive/index.ts';
-import { readStatement } from '../hive/operation.ts';
 import { partitionClause, quoteTable } from './names.ts';
 import type { Comparison, PartitionCondition, PartitionedTable } from './partition-condition.ts';
 import { comparisonsOf } from './partition-filter.ts';
@@ -37,8 +38,8 @@ const FOR_SPARK_PLANS = {
 const SPARK_SCANS_NOTHING = /Pruned Partitions: \[\]\]|Location: InMemoryFileIndex\(0 paths\)/;
 
 export async function serverOf(session: Session): Promise<Server> {
+  if (await isSpark(session)) return 'spark';
   const product = await session.product();
-  if (/spark/i.test(product)) return 'spark';
   return Number(/\d+/.exec(product)?.[0]) >= 4 ? 'hive 4' : 'hive 2 or 3';
 }
 

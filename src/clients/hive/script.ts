@@ -13,7 +13,10 @@ import { isSpark, readSetting, setStatement, trySetting } from './session-settin
 import { guardInsert } from './spark-inserts.ts';
 import { asText, type SessionOptions, withHive } from './task-session.ts';
 
-export type ScriptOptions = SessionOptions;
+export interface ScriptOptions extends SessionOptions {
+  /** Is awaited before each statement is sent, with its variables replaced. */
+  prepare?: ((session: Session, sql: string) => Promise<void>) | undefined;
+}
 
 type Read<T> = (result: ResultSet) => Promise<T>;
 
@@ -149,7 +152,7 @@ async function applySetting(session: Session, { name, value, isOptional }: Setti
 async function runInOrder<T>(
   session: Session,
   steps: readonly Step[],
-  { signal, log }: ScriptOptions,
+  { signal, log, prepare }: ScriptOptions,
   read: Read<T>,
 ): Promise<T> {
   for (let number = 1; ; number++) {
@@ -158,8 +161,9 @@ async function runInOrder<T>(
     const place = `Statement ${number} of ${steps.length} (${describePlace(statement)})`;
     log?.(`${place}: ${statement.text}`);
     try {
-      if (number === steps.length) return await runStep(session, step, { signal, log }, read);
-      await runStep(session, step, { signal, log });
+      const options = { signal, log, prepare };
+      if (number === steps.length) return await runStep(session, step, options, read);
+      await runStep(session, step, options);
     } catch (cause) {
       signal?.throwIfAborted();
       const Failure = cause instanceof NoRetryError ? NoRetryError : Error;
@@ -172,13 +176,14 @@ async function runInOrder<T>(
 async function runStep<T>(
   session: Session,
   { sql, settings }: Step,
-  options: StatementOptions,
+  { prepare, ...options }: StatementOptions & Pick<ScriptOptions, 'prepare'>,
   read?: Read<T>,
 ): Promise<T> {
   options.signal?.throwIfAborted();
   let result: unknown;
   if (sql !== undefined) {
     await protectFromSubstitution(session, sql);
+    await prepare?.(session, sql);
     result = await guardInsert<unknown>(session, sql, options, (guarded) =>
       read ? readStatement(session, sql, guarded, read) : runStatement(session, sql, guarded),
     );

@@ -13,9 +13,15 @@ export interface Route {
   newSocket(): Socket;
 }
 
+export interface FirstRow {
+  /** The server's names for the columns. */
+  columns: string[];
+  row: Row;
+}
+
 export interface Session {
   /** Reads no more than the first row. A session runs one query. */
-  firstRow(sql: string, values: Cell[]): Promise<Row | undefined>;
+  firstRow(sql: string, values: Cell[]): Promise<FirstRow | undefined>;
   /** Asks the server, over a second socket, to end the query. */
   cancel(): Promise<void>;
   /** Says goodbye, so that the server does not log a lost client. */

@@ -3,7 +3,8 @@ import { formatDuration } from '../../core/duration.ts';
 import { NoRetryError } from '../../core/errors.ts';
 import { runHiveScript } from '../hive/index.ts';
 import { describeFault } from '../network-faults.ts';
-import type { Row } from './driver.ts';
+import type { FirstRow } from './driver.ts';
+import { ensureFreshData } from './fresh-data.ts';
 import { bindParameters, hiveLiteral, type Parameters } from './parameters.ts';
 import { driverFor, withSession } from './session.ts';
 
@@ -18,7 +19,10 @@ export interface Query {
 }
 
 /** The first row of a query's answer, from MySQL, PostgreSQL or Hive. */
-export async function firstRow(connection: Connection, query: Query): Promise<Row | undefined> {
+export async function firstRow(
+  connection: Connection,
+  query: Query,
+): Promise<FirstRow | undefined> {
   const ask = SERVICES.hiveserver2.types.includes(connection.connType) ? askHive : askDatabase;
   const { timeout } = query;
   if (timeout === undefined) return ask(connection, query);
@@ -35,7 +39,7 @@ export async function firstRow(connection: Connection, query: Query): Promise<Ro
   throw new Error(`The query gave no answer in ${formatDuration(timeout)}.`);
 }
 
-async function askDatabase(connection: Connection, query: Query): Promise<Row | undefined> {
+async function askDatabase(connection: Connection, query: Query): Promise<FirstRow | undefined> {
   const { sql, parameters, signal } = query;
   const driver = await driverFor(connection);
   const { text, values } = bindParameters(sql, parameters, (at) => driver.placeholder(at));
@@ -47,10 +51,14 @@ async function askDatabase(connection: Connection, query: Query): Promise<Row | 
   );
 }
 
-async function askHive(connection: Connection, query: Query): Promise<Row | undefined> {
+async function askHive(connection: Connection, query: Query): Promise<FirstRow | undefined> {
   const { sql, parameters, env, signal } = query;
   const { text } = bindParameters(sql, parameters, (_at, value) => hiveLiteral(value));
-  const { rows, truncated } = await runHiveScript(connection, text, { env, signal });
+  const { columns, rows, truncated } = await runHiveScript(connection, text, {
+    env,
+    signal,
+    prepare: (session, statement) => ensureFreshData(session, statement, signal),
+  });
   if (truncated && !rows[0]) throw new Error("The query's first row is too large to read.");
-  return rows[0];
+  return rows[0] && { columns, row: rows[0] };
 }

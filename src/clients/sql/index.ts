@@ -1,3 +1,4 @@
+export { columnLabels } from './column-labels.ts';
 export type { Cell } from './driver.ts';
 export { firstRow } from './first-row.ts';
 export { queryOptions } from './options.ts';

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { promisify } from 'node:util';
 import mysql2, { type Connection } from 'mysql2';
 import { codeOf } from '../network-faults.ts';
-import type { Cell, Driver, Route, Row } from './driver.ts';
+import type { Cell, Driver, FirstRow, Route } from './driver.ts';
 import type { SqlSettings } from './settings.ts';
 
 /** The server stops at one row, and `sql_string`'s backslashes always escape. */
@@ -71,14 +71,18 @@ function readFirstRow(
   connection: Connection,
   sql: string,
   values: Cell[] = [],
-): Promise<Row | undefined> {
+): Promise<FirstRow | undefined> {
   return new Promise((resolve, reject) => {
     connection.once('error', reject);
     const query = values.length > 0 ? connection.execute(sql, values) : connection.query(sql);
+    let columns: string[] = [];
+    query.on('fields', (fields?: { name: string }[]) => {
+      columns = fields?.map(({ name }) => name) ?? [];
+    });
     query.on('error', reject);
     query.on('end', () => resolve(undefined));
     query.once('result', (row: unknown) => {
-      if (Array.isArray(row)) resolve(row.map(toCell));
+      if (Array.isArray(row)) resolve({ columns, row: row.map(toCell) });
     });
   });
 }

@@ -3,7 +3,8 @@ import type { Cell } from './driver.ts';
 
 export type Parameters = Cell[] | Record<string, Cell>;
 
-const QUOTED = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|\/\*.*?\*\//;
+/** Quoted text and comments. */
+export const QUOTED = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|\/\*.*?\*\//;
 const PLACEHOLDER = /%(?:\((?<name>[^)]*)\))?s/;
 const TOKEN = new RegExp(`(?<quoted>${QUOTED.source}|%%)|${PLACEHOLDER.source}`, 'gs');
 

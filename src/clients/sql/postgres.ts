@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import pg from 'pg';
 import Cursor from 'pg-cursor';
 import { messageOf, NoRetryError } from '../../core/errors.ts';
-import type { Cell, Driver, Route, Row } from './driver.ts';
+import type { Cell, Driver, FirstRow, Route, Row } from './driver.ts';
 
 const CANCEL_REQUEST = 80_877_102;
 
@@ -47,15 +47,25 @@ export const postgres: Driver = {
       async firstRow(sql, values) {
         refuseEscapedQuote(sql);
         const cursor = new Cursor<Row>(sql, values, { rowMode: 'array', types: { getTypeParser } });
-        const [row] = await client.query(cursor).read(1);
+        const first = await readFirstRow(client.query(cursor));
         await cursor.close();
-        return row;
+        return first;
       },
       cancel: () => requestCancel(route, client as unknown as BackendKey),
       close: () => client.end(),
     };
   },
 };
+
+/** Only the callback is given the columns. */
+function readFirstRow(cursor: Cursor<Row>): Promise<FirstRow | undefined> {
+  return new Promise((resolve, reject) => {
+    cursor.read(1, (error, rows, result) => {
+      if (error) reject(error);
+      else resolve(rows[0] && { columns: result.fields.map(({ name }) => name), row: rows[0] });
+    });
+  });
+}
 
 /** `sql_string` writes a quote as `\'`, which here ends the text and makes the rest of it SQL. */
 function refuseEscapedQuote(sql: string): void {

@@ -9,7 +9,7 @@ export async function testSql(connection: Connection): Promise<string> {
   const driver = await driverFor(connection);
   const signal = AbortSignal.timeout(DEADLINE);
   return withSession(connection, { driver, signal }, async (session, { server, tls }) => {
-    const [product] = (await session.firstRow(driver.versionQuery, [])) ?? [];
+    const [product] = (await session.firstRow(driver.versionQuery, []))?.row ?? [];
     return `${product} at ${formatAddress(server)}, ${tls ? 'over' : 'without'} TLS`;
   });
 }
