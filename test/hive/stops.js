@@ -22,7 +22,7 @@ export async function expectLeftoverEnded(work, server) {
   const { running, log, isRunning } = await startSlowTask(work, server);
   running.kill('SIGKILL');
   await running;
-  expect(isRunning()).toBe(true);
+  expect(await isRunning()).toBe(true);
 
   const run = await work.run('d', DATE, QUICKLY);
   expect(run.state, run.stderr).toBe('success');

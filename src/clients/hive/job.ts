@@ -1,4 +1,6 @@
-import { killTagged, newTag } from '../yarn/index.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../core/errors.ts';
+import { killIfWaiting, killTagged, newTag } from '../yarn/index.ts';
 import { type Discovered, findServerAgain } from './discovery.ts';
 import { endSession } from './end-session.ts';
 import type { Session } from './session.ts';
@@ -7,6 +9,10 @@ import { hiveSettings } from './settings.ts';
 
 /** Hive 4 makes the other two from the first, and older servers read them as they are. */
 const TAG_SETTINGS = ['hive.query.tag', 'tez.application.tags', 'mapreduce.job.tags'];
+
+/** Hive 2 replaces a killed application twice, within moments, even for a cancelled query. */
+const SUBMISSIONS = 3;
+const RESUBMISSION_DELAY = 3000;
 
 /** All that any worker needs in order to end a script's work. */
 export interface HiveJob {
@@ -18,6 +24,8 @@ export interface HiveJob {
   session: { guid: string; secret: string } | null;
   yarn?: { tag: string; yarnConnId: string } | undefined;
 }
+
+type StopContext = Parameters<typeof killTagged>[1];
 
 export interface JobKeeper {
   save(job: HiveJob): Promise<void>;
@@ -62,11 +70,35 @@ async function tagApplications(session: Session): Promise<string | undefined> {
  * An operator's `stop`. A server that closes a session ends its work, and knows which applications
  * are shared. Only when the session went without a word are its applications killed by their tag.
  */
-export async function stopHiveJob(
+export async function stopHiveJob(job: HiveJob, context: StopContext): Promise<void> {
+  const { session, yarn } = job;
+  // Hive 2 cannot close a session while its application waits in the queue.
+  if (yarn) await clearQueue(yarn, context);
+  if (!session) return;
+  const found = await closeSession(job, session, context);
+  if (yarn) await (found ? clearQueue(yarn, context) : killTagged(yarn, context));
+}
+
+/**
+ * Kills an application that still waits in YARN's queue, which Hive does not do when it cancels the
+ * query. No result can come of it, so the next try need not wait for a YARN that does not answer.
+ */
+async function clearQueue(yarn: NonNullable<HiveJob['yarn']>, context: StopContext): Promise<void> {
+  try {
+    for (let round = 0; round < SUBMISSIONS && (await killIfWaiting(yarn, context)); round++) {
+      await sleep(RESUBMISSION_DELAY);
+    }
+  } catch (error) {
+    context.log.warn(`An application may be left in YARN's queue: ${messageOf(error)}`);
+  }
+}
+
+/** Says whether the server still had the session. */
+async function closeSession(
   job: HiveJob,
-  context: Parameters<typeof killTagged>[1],
-): Promise<void> {
-  if (!job.session) return;
+  { guid, secret }: NonNullable<HiveJob['session']>,
+  context: StopContext,
+): Promise<boolean> {
   const settings = await hiveSettings(await context.connection(job.hiveConnId), context.env);
   const target = await findServerAgain(settings, job);
   if (!target) {
@@ -74,7 +106,6 @@ export async function stopHiveJob(
       `It ran on ${job.server}, which connection "${job.hiveConnId}" no longer lists.`,
     );
   }
-  const { guid, secret } = job.session;
   const sessionId = { guid: Buffer.from(guid, 'base64'), secret: Buffer.from(secret, 'base64') };
   const found = await endSession(target.server, target.settings, { sessionId });
   context.log.warn(
@@ -82,5 +113,5 @@ export async function stopHiveJob(
       ? `Closed the session that was left on HiveServer2 at ${job.server}.`
       : `The session on HiveServer2 at ${job.server} is gone.`,
   );
-  if (!found && job.yarn) await killTagged(job.yarn, context);
+  return found;
 }

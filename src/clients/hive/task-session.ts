@@ -51,8 +51,10 @@ export async function withHive<T>(
     });
   } catch (error) {
     // This only spares the stop a visit to the server, so it must not hide the error.
-    if (saved?.session.hasEnded)
-      await keeper?.save({ ...saved.job, session: null }).catch(() => {});
+    if (saved?.session.hasEnded) {
+      const yarn = signal?.aborted ? saved.job.yarn : undefined;
+      await keeper?.save({ ...saved.job, session: null, yarn }).catch(() => {});
+    }
     throw explainBarredSetting(error, options) ?? error;
   }
 }

@@ -4,5 +4,5 @@ export { killAndConfirm, killByCommand } from './kill.ts';
 export { type Moment, presentMoment, remembersSince } from './memory.ts';
 export { RefusedError, ResourceManager } from './resource-manager.ts';
 export { firstListening, knock, rpcAddresses } from './rpc-address.ts';
-export { killTagged, newTag } from './tags.ts';
+export { killIfWaiting, killTagged, newTag } from './tags.ts';
 export { testYarn } from './test-connection.ts';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Connection } from '../../core/connections/connection.ts';
+import { hasEnded } from './application.ts';
 import { localCommand, loginVariables } from './command.ts';
 import { killAndConfirm, type KillOptions } from './kill.ts';
 import { ResourceManager } from './resource-manager.ts';
@@ -9,6 +10,8 @@ export interface Tagged {
   tag: string;
   yarnConnId: string;
 }
+
+const LOOK_TIMEOUT_MS = 5000;
 
 /** YARN keeps tags in lower case, and allows 100 characters. */
 export function newTag(): string {
@@ -27,4 +30,17 @@ export async function killTagged(
   const manager = new ResourceManager(await context.connection(yarnConnId), context.env);
   const command = localCommand({ ...context.env, ...loginVariables(manager.settings.kerberos) });
   await killAndConfirm(manager, tag, { log: context.log, command });
+}
+
+/** As `killTagged`, if all that are alive still wait to start. Says whether it killed any. */
+export async function killIfWaiting(
+  tagged: Tagged,
+  context: Parameters<typeof killTagged>[1],
+): Promise<boolean> {
+  const manager = new ResourceManager(await context.connection(tagged.yarnConnId), context.env);
+  const all = await manager.applicationsTagged(tagged.tag, AbortSignal.timeout(LOOK_TIMEOUT_MS));
+  const live = all.filter((app) => !hasEnded(app));
+  if (live.length === 0 || live.some(({ state }) => state === 'RUNNING')) return false;
+  await killTagged(tagged, context);
+  return true;
 }
