@@ -81,6 +81,16 @@ describe('connections', () => {
     expect(mistaken.all).toContain('it refused the Kerberos ticket');
   });
 
+  test('Hive takes a pasted JDBC URL, with a keytab beside it', async () => {
+    const { host } = new URL(env.HOWDAH_CONN_HIVE_DEFAULT);
+    const uri = `jdbc:hive2://${host}/default;principal=hive/_HOST@SANDBOX.TEST`;
+    const { principal, keytab } = status.kerberos;
+    const { all } = await testWith('hive', {
+      HOWDAH_CONN_HIVE_DEFAULT: JSON.stringify({ uri, extra: { principal, keytab } }),
+    });
+    expect(all).toContain(`at ${host}, as ${principal}`);
+  });
+
   test('Hive takes the principal of a JDBC URL, with the tickets of kinit', async () => {
     const { all } = await testWith('hive', {
       ...connection('HIVE', { principal: 'hive/_HOST@SANDBOX.TEST' }),
