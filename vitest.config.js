@@ -71,6 +71,12 @@ export default defineConfig({
       }),
       suite('long', slow),
       suite('isolated', { ...slow, globalSetup: onSandbox.globalSetup }),
+      // Each file has servers of its own, which wait more than they work.
+      suite('hive-versions', {
+        ...slow,
+        globalSetup: onSandbox.globalSetup,
+        fileParallelism: true,
+      }),
     ],
   },
 });

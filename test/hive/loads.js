@@ -22,7 +22,11 @@ export function describeLoads(server) {
       const run = await projectOf(`chain(${steps.join(', ')})`).run('d');
 
       expect(run.state, run.stderr).toBe('success');
-      expect(run.task('load0').result).toEqual({ files: 2, bytes: 20 + FILES['b c+%.gz'].length });
+      expect(run.task('load0').result).toEqual({
+        rows: 3,
+        files: 2,
+        bytes: 20 + FILES['b c+%.gz'].length,
+      });
       expect(run.task('see1').result).toEqual(['part=100%25']);
       expect(await rowsByPartition()).toEqual(Object.fromEntries(AWKWARD.map((it) => [it, ROWS])));
       expect(await list(`${folder}/in`)).toEqual(['_SUCCESS', ...Object.keys(FILES)]);
@@ -59,7 +63,7 @@ export function describeLoads(server) {
         copying: failed(/still being written.*_COPYING_/),
         nested: failed(/holds the folder .*sub/),
         missing: failed(/missing does not exist in HDFS/),
-        allowed: { state: 'success', result: { files: 0, bytes: 0 } },
+        allowed: { state: 'success', result: { rows: 0, files: 0, bytes: 0 } },
         no_table: failed(/no_such_table/),
         no_value: failed(/value "" of "part" is blank/),
         bad_name: failed(/is not a table's name/),
@@ -68,17 +72,20 @@ export function describeLoads(server) {
       expect(await list(`${folder}/staging`)).toEqual([]);
     });
 
-    test('leaves exactly the rows of the source after a SIGKILL at each step', async () => {
-      const { env, folder, put, list, projectOf, rowsByPartition } = await tableFixture(server());
+    test('that hands Hive a copy leaves exactly its rows after a SIGKILL at each step', async () => {
+      const { env, table, folder, put, list, projectOf, sql, rowsByPartition } =
+        await tableFixture(server());
+      await sql(`ALTER TABLE ${table} SET SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe'
+                 WITH SERDEPROPERTIES ('input.regex' = '([0-9]+),(.*)')`);
       const [HDFS, HIVE] = ['HOWDAH_CONN_HDFS_DEFAULT', 'HOWDAH_CONN_HIVE_DEFAULT'];
       const steps = {
         listing: { at: [HDFS, /\/in\?op=LISTSTATUS/] },
         copying: { at: [HDFS, /000001_0.*op=CREATE/] },
+        checking: { at: [HIVE, /GROUP BY howdah_file/] },
         renaming: { at: [HDFS, /op=RENAME/] },
-        checking: { at: [HDFS, /\.ready\?op=LISTSTATUS/] },
         loading: { at: [HIVE, /LOAD DATA/], deliver: 'at once' },
         loading_late: { at: [HIVE, /LOAD DATA/], deliver: 'after the retry' },
-        cleaning: { at: [HDFS, { test: secondMatch(/op=DELETE/) }] },
+        cleaning: { at: [HDFS, /op=DELETE/] },
       };
       await put(`${folder}/stale`, '0,stale');
       const stale = Object.keys(steps).map((part) =>
@@ -110,9 +117,4 @@ export function describeLoads(server) {
       expect(await list(`${folder}/staging`)).toEqual([]);
     });
   });
-}
-
-function secondMatch(pattern) {
-  let matches = 0;
-  return (text) => pattern.test(text) && (matches += 1) === 2;
 }

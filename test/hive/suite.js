@@ -2,6 +2,10 @@ import { describeChecks } from './checks.js';
 import { describeConnections } from './connections.js';
 import { describeExports } from './exports.js';
 import { describeInserts } from './inserts.js';
+import { describeLoadAccess } from './load-access.js';
+import { describeLoadSources } from './load-sources.js';
+import { describeLoadTables } from './load-tables.js';
+import { describeLoadValues } from './load-values.js';
 import { describeLoads } from './loads.js';
 import { describePartitions } from './partitions.js';
 import { describeScripts } from './scripts.js';
@@ -24,6 +28,10 @@ export function describeQuickPart(server) {
 
 export function describeLongPart(server) {
   describeLoads(server);
+  describeLoadSources(server);
+  describeLoadTables(server);
+  describeLoadValues(server);
+  describeLoadAccess(server);
   describePartitions(server);
   describeChecks(server);
   describeVariables(server);

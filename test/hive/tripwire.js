@@ -3,7 +3,8 @@ import { listen } from '../loopback.js';
 
 /**
  * A relay to the server of a connection URI, which stops at the first request that matches. That
- * request is withheld, and so is all that follows on its socket, until `deliver` is called.
+ * request is withheld, and so is all that follows on its socket. `deliver` sends it alone, and
+ * `resume` lets the socket carry on.
  */
 export async function tripwire(uri, pattern) {
   const target = new URL(uri);
@@ -19,7 +20,9 @@ export async function tripwire(uri, pattern) {
         if (withheld) return;
         if (!onTrip || !pattern.test(request.toString('latin1'))) return void server.write(request);
         withheld = true;
-        onTrip({ deliver: () => server.write(request), hangUp: () => server.destroy() });
+        const deliver = () => server.write(request);
+        const resume = () => ((withheld = false), deliver());
+        onTrip({ deliver, resume, hangUp: () => server.destroy() });
         onTrip = undefined;
       });
     }),

@@ -1,4 +1,4 @@
-// Runs this folder's tests on a network of their own, because Tez listens on every interface.
+// Runs the tests of Apache Hive on a network of their own, because Tez listens on every interface.
 import { execa } from 'execa';
 import { prepareArtifacts } from '../../dist/src/sandbox/artifacts.js';
 import { HIVE_VERSIONS, prepareApacheHive } from '../servers/apache-hive/prepare.js';
@@ -8,7 +8,11 @@ await execa(process.execPath, ['test/prerequisites.js', '--zookeeper'], { stdio:
 await prepareArtifacts({ onProgress: console.error });
 for (const version of HIVE_VERSIONS) await prepareApacheHive(version);
 
-const script = 'hostname localhost && ip link set lo up && exec vitest run --project isolated "$@"';
+const script = `hostname localhost && ip link set lo up &&
+  for project in isolated hive-versions; do
+    vitest run --project $project --passWithNoTests "$@" || failed=1
+  done
+  exit \${failed:-0}`;
 const { failed } = await execa(
   'unshare',
   ['--map-root-user', '--net', '--uts', 'sh', '-c', script, 'sh', ...process.argv.slice(2)],

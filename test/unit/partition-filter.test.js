@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePartition } from '../../dist/src/clients/hive-tables/names.js';
-import { parsePartitionedBy } from '../../dist/src/clients/hive-tables/partition-columns.js';
+import { parseDefinition } from '../../dist/src/clients/hive-tables/definition.js';
 import { conditionOn, matches } from '../../dist/src/clients/hive-tables/partition-condition.js';
 import {
   parsePartitionFilter,
@@ -157,7 +157,7 @@ test("a comment does not hide or invent a column of Hive's SHOW CREATE TABLE", (
     '  `price` decimal(5,2))',
     'ROW FORMAT SERDE ',
   ];
-  expect(parsePartitionedBy(definition.join('\n'))).toEqual([
+  expect(parseDefinition('t', definition.join('\n')).partitionColumns).toEqual([
     { name: 'ds', type: 'date' },
     { name: 'price', type: 'decimal(5,2)' },
   ]);

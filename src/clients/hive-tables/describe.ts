@@ -1,5 +1,7 @@
 import { RefusalError, runStatement, type Session } from '../hive/index.ts';
 import type { Row } from '../hive/rows.ts';
+import { isSpark } from '../hive/session-settings.ts';
+import { parseDefinition, unescapeProperty } from './definition.ts';
 import { quoteTable } from './names.ts';
 
 export interface Column {
@@ -11,7 +13,6 @@ export interface Column {
 
 /** What the metastore knows of a table, or of one of its partitions. */
 export interface Table {
-  /** With its database. */
   name: string;
   /** Without the partition columns. */
   columns: Column[];
@@ -29,13 +30,36 @@ export interface Table {
   properties: Record<string, string>;
 }
 
-/** Rejects with the server's words when there is no such table. */
+/**
+ * Rejects with the server's words when there is no such table. To add up statistics, Apache Hive
+ * loads every partition for DESCRIBE, so it is asked for the table's definition instead.
+ */
 export async function describeTable(
   session: Session,
   name: string,
   signal?: AbortSignal,
 ): Promise<Table> {
-  return parseDescription(name, await describe(session, quoteTable(name), signal));
+  const defined = (await isSpark(session))
+    ? undefined
+    : await readDefinition(session, name, signal);
+  return defined ?? parseDescription(name, await describe(session, quoteTable(name), signal));
+}
+
+/** Undefined where it lists no columns, or is refused: it can take more privileges than DESCRIBE. */
+async function readDefinition(
+  session: Session,
+  name: string,
+  signal?: AbortSignal,
+): Promise<Table | undefined> {
+  try {
+    const statement = `SHOW CREATE TABLE ${quoteTable(name)}`;
+    const { rows } = await runStatement(session, statement, { wantRows: true, signal });
+    const table = parseDefinition(name, rows.join('\n'));
+    return table.columns.length > 0 ? table : undefined;
+  } catch (error) {
+    if (error instanceof RefusalError) return undefined;
+    throw error;
+  }
 }
 
 /** `clause` is the partition's `PARTITION (…)`. Undefined when the table has no such partition. */
@@ -87,7 +111,7 @@ export function parseDescription(name: string, rows: readonly Row[]): Table {
   const fact = (key: string): string => facts.get(key) ?? '';
   const partitionNames = new Set(partitionColumns.map((column) => column.name));
   return {
-    name: name.includes('.') ? name : `${fact('database')}.${name}`,
+    name,
     columns: columns.filter((column) => !partitionNames.has(column.name)),
     partitionColumns,
     isView: /VIEW/.test(fact('type') + fact('table type')),
@@ -101,15 +125,9 @@ export function parseDescription(name: string, rows: readonly Row[]): Table {
   };
 }
 
-const JAVA_ESCAPES: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
-
-/** Hive escapes the value as Java would, and pads it with spaces. */
+/** Hive pads the value with spaces. */
 function hiveProperty(text: string): string {
-  return text
-    .replace(/ +$/, '')
-    .replaceAll(/\\(?:u([\da-f]{4})|(.))/gi, (_, hex: string | undefined, letter: string) =>
-      hex ? String.fromCharCode(parseInt(hex, 16)) : (JAVA_ESCAPES[letter] ?? letter),
-    );
+  return unescapeProperty(text.replace(/ +$/, ''));
 }
 
 /** Spark writes `[name=value, name=value]`, and escapes nothing. */

@@ -4,7 +4,8 @@ import { hiveLiteral } from '../sql/parameters.ts';
 /** Values by column name, in lower case: Hive's names have no case. */
 export type Partition = ReadonlyMap<string, string>;
 
-const identifier = (name: string): string => `\`${name.toLowerCase()}\``;
+export const quoteName = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
+const identifier = (name: string): string => quoteName(name.toLowerCase());
 
 /** `schema.table`, or `table` for one in the connection's schema. */
 export function tableName(table: string, schema?: string): string {

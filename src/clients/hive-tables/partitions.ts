@@ -8,11 +8,11 @@ import {
   withHive,
 } from '../hive/index.ts';
 import { DEFAULT_PARTITION } from './column-values.ts';
+import { describeTable } from './describe.ts';
 import { parsePartition } from './names.ts';
-import { describeColumns } from './partition-columns.ts';
 import { conditionOn, matches, type PartitionedTable } from './partition-condition.ts';
 import { comparisonsOf, type PartitionFilter } from './partition-filter.ts';
-import { listPartitions, type Server, serverOf } from './partition-listing.ts';
+import { listPartitions, serverOf } from './partition-listing.ts';
 
 const MAX_MATCHES = 1000;
 /** More filters than this are asked for together. */
@@ -55,7 +55,7 @@ export async function checkPartitions(
 export async function findPartitions(session: Session, search: Search): Promise<string[][]> {
   const { filters, isWaiting = false, signal } = search;
   const server = await serverOf(session);
-  const { table, canNarrow } = await learnTable(session, server, search);
+  const { table, canNarrow } = await learnTable(session, search);
   const searches = filters.map((filter) => ({
     condition: conditionOn(table, filter),
     names: new Set<string>(),
@@ -81,11 +81,9 @@ export async function findPartitions(session: Session, search: Search): Promise<
 
 async function learnTable(
   session: Session,
-  server: Server,
   { table: name, filters, signal }: Search,
 ): Promise<{ table: PartitionedTable; canNarrow: boolean }> {
-  const avoidDescribe = server === 'hive 2 or 3';
-  const described = await describeColumns(session, name, { avoidDescribe, signal });
+  const described = await describeTable(session, name, signal);
   const defaultPartition =
     (await readSetting(session, 'hive.exec.default.partition.name')) ?? DEFAULT_PARTITION;
   const canNarrow = described.partitionColumns.length > 0;

@@ -12,6 +12,7 @@ const OPENS = [
   'nio',
   'io',
   'util',
+  'util.regex',
   'util.concurrent',
   'util.concurrent.atomic',
 ].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`);

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { type Entry, glob, jobFolderBeside, type WebHdfs } from '../webhdfs/index.ts';
-import { isBeingCopied, isHidden } from '../webhdfs/paths.ts';
+import pLimit from 'p-limit';
+import { type Entry, glob, jobFolderBeside, type WebHdfs } from '../../webhdfs/index.ts';
+import { isBeingCopied, isHidden } from '../../webhdfs/paths.ts';
 
-/** A file up to this size is read, to see whether it holds more than blank lines. */
-const SMALL_BYTES = 256;
+const REQUESTS_AT_ONCE = 4;
 
 function refuseUnfinished({ path }: Entry): void {
   if (isBeingCopied(path) || posix.basename(path) === '_temporary') {
@@ -46,10 +45,36 @@ export async function listSource(hdfs: WebHdfs, patterns: readonly string[]): Pr
   return [...files.values()];
 }
 
-export async function holdsData(hdfs: WebHdfs, files: readonly Entry[]): Promise<boolean> {
-  if (files.some(({ length }) => length > SMALL_BYTES)) return true;
-  for (const file of files) {
-    if (file.length > 0 && (await buffer(hdfs.read(file))).toString().trim() !== '') return true;
-  }
-  return false;
+/** Works on a few files at a time. After a failure it starts no more, and waits for those begun. */
+export async function forEachFile<T>(
+  files: readonly Entry[],
+  work: (file: Entry, index: number) => Promise<T>,
+): Promise<T[]> {
+  const results: T[] = [];
+  const faults: unknown[] = [];
+  await pLimit(REQUESTS_AT_ONCE).map(files, async (file, index) => {
+    if (faults.length > 0) return;
+    await work(file, index).then(
+      (result) => (results[index] = result),
+      (error: unknown) => faults.push(error),
+    );
+  });
+  if (faults.length > 0) throw faults[0];
+  return results;
+}
+
+/** Rejects unless the source is still these very files. */
+export async function checkUnchanged(
+  hdfs: WebHdfs,
+  patterns: readonly string[],
+  files: readonly Entry[],
+): Promise<void> {
+  const versionOf = (file: Entry): string =>
+    [file.path, file.fileId, file.length, file.modifiedAt].join();
+  const now = await listSource(hdfs, patterns);
+  const [before, after] = [new Set(files.map(versionOf)), new Set(now.map(versionOf))];
+  const changed =
+    now.find((file) => !before.has(versionOf(file))) ??
+    files.find((file) => !after.has(versionOf(file)));
+  if (changed) throw new Error(`The source changed during the load, at ${changed.path}.`);
 }
