@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, type Gunzip } from 'node:zlib';
 import type { WebHdfs } from '../../webhdfs/index.ts';
 import { emptyRowPattern, type TextFormat } from './delimited.ts';
 import { COMPRESSED } from './signatures.ts';
@@ -28,7 +28,7 @@ export function withoutEmptyRows(hdfs: WebHdfs, format: TextFormat): Rewrite {
       throw new Error(`The source has empty rows, which cannot be taken out of ${file.path}.`);
     }
     const read = (): AsyncIterable<Buffer> =>
-      isGzip ? Readable.from(hdfs.read(file)).compose(createGunzip()) : hdfs.read(file);
+      isGzip ? Readable.from(hdfs.read(file)).compose<Gunzip>(createGunzip()) : hdfs.read(file);
     return { source: { size: undefined, open: () => kept(read()) }, extension: '' };
   };
 }
