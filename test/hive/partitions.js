@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePartitionFilter } from '../../dist/src/clients/hive-tables/index.js';
-import { describeColumns } from '../../dist/src/clients/hive-tables/partition-columns.js';
+import { describeTable } from '../../dist/src/clients/hive-tables/describe.js';
 import { conditionOn } from '../../dist/src/clients/hive-tables/partition-condition.js';
 import { listPartitions, serverOf } from '../../dist/src/clients/hive-tables/partition-listing.js';
 import { findPartitions } from '../../dist/src/clients/hive-tables/partitions.js';
@@ -171,7 +171,7 @@ export function describePartitions(server) {
       await sql(`CREATE TABLE ${name} (id INT) PARTITIONED BY (dt DATE, region STRING)
                  STORED AS PARQUET`);
       await sql(add(name, ...specs));
-      const { partitionColumns } = await describeColumns(session, name, {});
+      const { partitionColumns } = await describeTable(session, name);
       const table = { name, partitionColumns, defaultPartition: NULL };
       const kind = await serverOf(session);
       async function listed(filter, isWaiting = false) {
