@@ -68,6 +68,7 @@ export function describeLoadAccess(server) {
 
     test('takes a private source, and shows its copy to nobody else', async () => {
       const { env, hdfs, folder, projectOf, rowsOf, leftovers } = await filled();
+      await hdfs.change(`${folder}/staging`, 'MODIFYACLENTRIES&aclspec=default:user:eve:r-x');
       // Hive cannot be pointed at the second name.
       const names = ['plain', 'two words'];
       for (const name of names) await hdfs.put(`${folder}/private/${name}`, '1,a', '600');

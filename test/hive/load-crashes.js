@@ -49,11 +49,13 @@ const draws = fc.record({
 });
 
 /** Turns a draw into one that exists: ACID is ORC, say, and only text can have a bad row. */
-function possible(draw) {
-  const format = draw.shape === 'ACID' ? 'orc' : draw.format;
+function possible(draw, { version }) {
+  // Spark has no transactions.
+  const shape = draw.shape === 'ACID' && !version ? 'bucketed' : draw.shape;
+  const format = shape === 'ACID' ? 'orc' : draw.format;
   const isQuoted = format === 'quoted';
   const isConverted = !isQuoted && (draw.isConverted || draw.content === 'bad row');
-  return { ...draw, format, isConverted, shape: isQuoted ? 'plain' : draw.shape };
+  return { ...draw, format, isConverted, shape: isQuoted ? 'plain' : shape };
 }
 
 /** Two files, whose rows together are those of the draw. */
@@ -162,7 +164,11 @@ async function crashAndRetry(server, draw) {
   expect(state, about).toBe(isRefused ? 'failed' : 'success');
   if (isRefused) expect(note, about).toMatch(/not 2 fields|is empty/);
   expect((await place.sql('SELECT id, name FROM t')).sort(), about).toEqual(expected);
-  expect(readers, about).toEqual(expect.arrayContaining(await readersOf(place, home)));
+  const readersNow = await readersOf(place, home);
+  expect(readers, about).toEqual(expect.arrayContaining(readersNow));
+  // Spark drops a folder's ACL, and only a superuser could put it back.
+  const keepsAll = expected.length > 0 && (server.version || !draw.access.includes('ACL'));
+  if (keepsAll) expect(readersNow, about).toEqual(readers);
   expect(await place.hdfs.dataFiles(`${place.folder}/in`), about).toEqual(sourceBefore);
   expect(await place.leftovers(), about).toEqual([]);
   return [
@@ -177,7 +183,7 @@ export function describeLoadCrashes(server) {
     const counts = {};
     for (const draw of fc
       .sample(draws, { seed: SEED, numRuns: DRAWS, unbiased: true })
-      .map(possible)) {
+      .map((it) => possible(it, server()))) {
       for (const name of await crashAndRetry(server(), draw))
         counts[name] = (counts[name] ?? 0) + 1;
     }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../paths.js';
+import { tripwire } from './tripwire.js';
 import { COMMAS, CSV, warehouse } from './warehouse.js';
 
 const sample = (name) => readFileSync(join(ROOT, 'test/fixtures/data-files', name));
@@ -138,6 +139,8 @@ export function describeLoadSources(server) {
           renamed: csv('id,nom\n1,a'),
           joined: csv('id,name\n1,a\nid,name\n2,b'),
           headed: csv('ID,Name\n1,a', { header: false }),
+          headless: { ...csv('7,row\n8,b'), columns: ['id', 'name'] },
+          gbk: csv(Buffer.from('id,name\n1,\xff\xff', 'latin1'), { encoding: 'GBK' }),
           wide: csv(Buffer.from('\uFEFFid,name\n1,a', 'utf16le')),
           parquet: csv(sample('spark.parquet')),
         }),
@@ -154,6 +157,8 @@ export function describeLoadSources(server) {
         renamed: refusal(/lacks "name", and has "nom"/),
         joined: refusal(/holds its header 2 times/),
         headed: refusal(/has a header, "ID,Name"/),
+        headless: refusal(/starts with the row "7,row"/),
+        gbk: refusal(/a line that is not GBK/),
         wide: refusal(/is UTF-16 text/),
         parquet: refusal(/is Parquet, but sourceFormat describes text/),
       });
@@ -250,6 +255,24 @@ export function describeLoadSources(server) {
       expect((await sql('SHOW PARTITIONS t')).flat()).toEqual(['ds=kept', 'ds=made']);
     });
 
+    test('that changes after its check leaves the old rows', async () => {
+      const { env, projectOf, rowsOf, hdfs, folder } = await withOldRows(COMMAS);
+      const { uri, tripped } = await tripwire(
+        env.HOWDAH_CONN_HIVE_DEFAULT,
+        /DESCRIBE FORMATTED \S+ PARTITION/,
+      );
+      const late = { table: 't', partition: { ds: 'kept' }, files: { a: '1,a', b: '2,b' } };
+      const running = (await projectOf({ late }, { HOWDAH_CONN_HIVE_DEFAULT: uri })).run('d');
+      const request = await tripped;
+      await hdfs.put(`${folder}/in/late/c`, 'no');
+      request.resume();
+
+      expect((await running).task('late').note).toMatch(
+        /changed during the load, at \S+late\/c\. \S+ was left/,
+      );
+      expect(await rowsOf('t')).toEqual(OLD);
+    });
+
     test('is read where it lies, and without the files beside it', async () => {
       const { projectOf, rowsOf, folder } = await withOldRows(COMMAS);
       const files = {
@@ -257,6 +280,7 @@ export function describeLoadSources(server) {
         'b.csv': '2,b',
         'c.txt': 'no',
         'sub/d': '3,d',
+        'sub/e': '',
         'sub/_SUCCESS': 'no',
       };
       const source = ['*.csv', 'sub'].map((name) => `${folder}/in/some/${name}`);
@@ -265,7 +289,7 @@ export function describeLoadSources(server) {
       });
       const run = await work.run('d');
 
-      expect(run.task('some').result, run.stderr).toEqual({ rows: 3, files: 3, bytes: 9 });
+      expect(run.task('some').result, run.stderr).toEqual({ rows: 3, files: 4, bytes: 9 });
       expect(await run.log('some')).not.toContain('Copying');
       expect(await rowsOf('t')).toEqual([
         ...OLD,

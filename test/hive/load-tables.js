@@ -9,12 +9,13 @@ const BUCKETS = 'CLUSTERED BY (id) INTO 2 BUCKETS';
 /** HiveLoadOperator with each kind of table, on whichever server `server()` gives. */
 export function describeLoadTables(server) {
   describe('a load that is repeated', () => {
-    test('leaves the rows once in a bucketed table, each in its bucket', async () => {
-      const { sql, run, rowsOf } = await warehouse(server());
+    test('leaves the rows once in a bucketed table, with a file for each bucket', async () => {
+      const { sql, run, rowsOf, hdfs, folder } = await warehouse(server());
       await sql(`CREATE TABLE t (id INT, name STRING) ${BUCKETS} ${COMMAS}`);
       const options = { table: 't', files: '1,a\n2,b\n3,c\n4,d' };
 
       expect(await run({ first: options, again: options })).toEqual({ first: 4, again: 4 });
+      expect(await hdfs.dataFiles(`${folder}/db/t`)).toHaveLength(2);
       expect(await rowsOf('t')).toEqual([
         [1, 'a'],
         [2, 'b'],
@@ -80,9 +81,26 @@ export function describeLoadTables(server) {
       expect(await rowsOf('hours')).toEqual([[0, 8]]);
     });
 
+    test('fills a column that is newer than the partition, and is refused by one of an older type', async () => {
+      const { sql, run, rowsOf } = await warehouse(server());
+      const table = (name) => [
+        `CREATE TABLE ${name} (id INT) PARTITIONED BY (ds STRING) ${COMMAS}`,
+        `ALTER TABLE ${name} ADD PARTITION (ds = 'a')`,
+      ];
+      await sql(...table('t'), 'ALTER TABLE t ADD COLUMNS (name STRING)');
+      const partition = { ds: 'a' };
+      expect(await run({ added: { table: 't', partition, files: '1,a' } })).toEqual({ added: 1 });
+      expect(await rowsOf('t')).toEqual([[1, 'a', 'a']]);
+
+      // Spark cannot change a column's type.
+      if (!server().version) return;
+      await sql(...table('wider'), 'ALTER TABLE wider CHANGE id id BIGINT');
+      const { wider } = await run({ wider: { table: 'wider', partition, files: '3000000000' } });
+      expect(wider).toMatch(/has the column "id" as int, unlike the table/);
+    });
+
     test('replaces the rows of a transactional table, where the server can', async () => {
       const { sql, run, rowsOf } = await warehouse(server());
-      // To Spark the property means nothing.
       await sql(
         `CREATE TABLE t (id INT, name STRING) PARTITIONED BY (ds STRING) ${BUCKETS} STORED AS ORC
          TBLPROPERTIES ('transactional' = 'true')`,
@@ -96,8 +114,8 @@ export function describeLoadTables(server) {
       };
       const outcomes = await run({ first: options, again: options });
 
-      if (server().version === '2.3') {
-        expect(outcomes.again).toMatch(/INSERT OVERWRITE not allowed/);
+      if (!/^[34]/.test(server().version)) {
+        expect(outcomes.again).toMatch(/INSERT OVERWRITE not allowed|Spark would spoil it/);
         expect(await rowsOf('t')).toEqual([[0, 'old', 'a']]);
         return;
       }
@@ -129,7 +147,7 @@ export function describeLoadTables(server) {
         }),
       ).toEqual({
         ...{ a_old: 1, b_new: 2 },
-        headless: refusal(/starts with the row "5,e", which the table would skip/),
+        headless: refusal(/starts with the row "5,e", which would be skipped/),
         swapped: refusal(/"id" in another place/),
         spaced: refusal(/for "id"/),
         converted: refusal(/not safe for a table that skips lines/),
@@ -184,12 +202,20 @@ export function describeLoadTables(server) {
         'CREATE TABLE made (id INT, name STRING) STORED AS AVRO',
         "INSERT INTO made VALUES (1, 'a')",
         'CREATE TABLE t (id INT, name STRING) STORED AS AVRO',
+        'CREATE TABLE other (id INT, nom STRING) STORED AS AVRO',
         'CREATE VIEW v AS SELECT * FROM t',
       );
       const source = `${folder}/db/made`;
-      expect(await run({ avro: { table: 't', source }, view: { table: 'v', source } })).toEqual({
+      expect(
+        await run({
+          avro: { table: 't', source },
+          view: { table: 'v', source },
+          other: { table: 'other', source },
+        }),
+      ).toEqual({
         avro: 1,
         view: refusal(/is a view/),
+        other: refusal(/lacks "nom", and has "name"/),
       });
       expect([await rowsOf('t'), await rowsOf('made')]).toEqual([[[1, 'a']], [[1, 'a']]]);
     });

@@ -51,6 +51,9 @@ function cases() {
     ['maybe', { boolean: null, 'varchar(4)': null }],
     ['1e39', { float: null, double: '1.0E39', 'decimal(4,2)': null }],
     ['12.345', { 'decimal(4,2)': '12.35', int: null }],
+    ['1.0E7', { int: '10000000', smallint: null }],
+    ['1.00000005E7', { int: null }],
+    ['1.23457E+11', { bigint: null }],
     ['1d', { double: null }],
   ];
 }

@@ -105,7 +105,9 @@ export function describeLoads(server) {
         if (deliver === 'at once') request.deliver();
         const run = await work.run('d', date);
         expect(run.task('load'), run.stderr).toMatchObject({ state: 'success', tries: 2 });
-        if (deliver === 'after the retry') request.deliver();
+        if (deliver === 'after the retry') {
+          expect(await request.deliver()).toMatch(/Invalid SessionHandle|Session does not exist/);
+        }
         return request;
       }
       const requests = await Promise.all(Object.entries(steps).map(crashAndResume));

@@ -3,7 +3,7 @@ import { listen } from '../loopback.js';
 
 /**
  * A relay to the server of a connection URI, which stops at the first request that matches. That
- * request is withheld, and so is all that follows on its socket. `deliver` sends it alone, and
+ * request is withheld, and so is all that follows on its socket. `deliver` sends it alone and gives the reply;
  * `resume` lets the socket carry on.
  */
 export async function tripwire(uri, pattern) {
@@ -20,7 +20,10 @@ export async function tripwire(uri, pattern) {
         if (withheld) return;
         if (!onTrip || !pattern.test(request.toString('latin1'))) return void server.write(request);
         withheld = true;
-        const deliver = () => server.write(request);
+        const deliver = () => {
+          server.write(request);
+          return new Promise((resolve) => server.once('data', (reply) => resolve(String(reply))));
+        };
         const resume = () => ((withheld = false), deliver());
         onTrip({ deliver, resume, hangUp: () => server.destroy() });
         onTrip = undefined;

@@ -40,8 +40,8 @@ function hdfsOf(env, user) {
     return (await Promise.all(found)).flat();
   }
   async function access(path) {
-    const { permission, group, entries: acl } = (await get(path, 'GETACLSTATUS')).AclStatus;
-    return { mode: permission, group, acl };
+    const { permission, owner, group, entries: acl } = (await get(path, 'GETACLSTATUS')).AclStatus;
+    return { mode: permission, owner, group, acl };
   }
   /** Whether HDFS itself lets this user read the file. */
   const mayRead = async (reader, path) =>

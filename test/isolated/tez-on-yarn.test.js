@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { useApacheServer } from '../hive/apache-server.js';
 import { describeStops } from '../hive/stops.js';
 import { DATE, projectOf, QUICKLY, SLOW_QUERY, startSlowTask } from '../hive/support.js';
+import { CSV, warehouse } from '../hive/warehouse.js';
 import { replaceNodeManager, tezOnYarn } from '../servers/apache-hive/tez-on-yarn.js';
 import { askYarn, killOnYarn, listApplications, submitToYarn } from '../yarn-api.js';
 
@@ -47,6 +48,17 @@ describe.each([
   const server = await useServer(options);
 
   describeStops(() => server);
+
+  // Tez starts no task where there is no row, which MapReduce does.
+  test('has a partition loaded from a file, and then emptied', async () => {
+    const { sql, run, rowsOf } = await warehouse(server);
+    await sql('CREATE TABLE t (id INT) PARTITIONED BY (ds STRING) STORED AS PARQUET');
+    const load = { table: 't', partition: { ds: 'a' }, sourceFormat: CSV, allowEmpty: true };
+    expect(await run({ some: { ...load, files: 'id\n1' } })).toEqual({ some: 1 });
+    expect(await rowsOf('t')).toEqual([[1, 'a']]);
+    expect(await run({ none: { ...load, files: '' } })).toEqual({ none: 0 });
+    expect(await rowsOf('t')).toEqual([]);
+  });
 
   describe('leaves no application on YARN', () => {
     test('after those stops', async () => {

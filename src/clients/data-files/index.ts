@@ -1,5 +1,6 @@
 import type { Footer, ReadRange } from './footer.ts';
 
+export { readAvroFields } from './avro.ts';
 export type { Footer, ReadRange } from './footer.ts';
 
 /**

@@ -27,22 +27,23 @@ export function parseDefinition(name: string, definition: string): Table {
   const pairsOf = (start: string): [string, string][] =>
     literalsOf(start).flatMap((key, at, all) => (at % 2 === 0 ? [[key, all[at + 1] ?? '']] : []));
 
+  const properties = Object.fromEntries([
+    ...pairsOf('WITH SERDEPROPERTIES'),
+    ...pairsOf('TBLPROPERTIES'),
+  ]);
   const [handler] = literalsOf('STORED BY');
   return {
     name,
     columns: columnsIn(clause('CREATE')),
     partitionColumns: columnsIn(clause('PARTITIONED BY \\(')),
     isView: /^CREATE (MATERIALIZED )?VIEW/.test(code),
-    provider: 'hive',
+    provider: properties['spark.sql.sources.provider']?.toLowerCase() ?? 'hive',
     location: literalsOf('LOCATION')[0] ?? '',
     serde: literalsOf('ROW FORMAT SERDE')[0] ?? '',
     inputFormat: literalsOf('STORED AS INPUTFORMAT')[0] ?? '',
     outputFormat: literalsOf('OUTPUTFORMAT')[0] ?? '',
     isBucketed: /^INTO \d+ BUCKETS/m.test(code),
-    properties: {
-      ...Object.fromEntries([...pairsOf('WITH SERDEPROPERTIES'), ...pairsOf('TBLPROPERTIES')]),
-      ...(handler && { storage_handler: handler }),
-    },
+    properties: { ...properties, ...(handler && { storage_handler: handler }) },
   };
 }
 

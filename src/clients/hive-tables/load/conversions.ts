@@ -58,7 +58,10 @@ export function fromText(text: string, type: string): string | undefined {
     const exact = (value: string): string => cast(value, 'decimal(20,0)');
     const [least, most] = [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n];
     const isSmall = matches(text, whole(`-?\\d{1,${String(most).length - 1}}`));
-    const isWhole = matches(trimmed, whole(String.raw`[+-]?0*\d{1,19}(?:\.0*)?`));
+    // Java writes a large double as 1.0E7. A spreadsheet's 1.2E+7 has lost digits.
+    const isRound = `${cast(trimmed, 'decimal(38,18)')} = ${exact(trimmed)}`;
+    const isScientific = `${matches(trimmed, whole(String.raw`-?\d\.\d+E\d\d?`))} AND ${isRound}`;
+    const isWhole = `(${matches(trimmed, whole(String.raw`[+-]?0*\d{1,19}(?:\.0*)?`))} OR ${isScientific})`;
     const fits = `${exact(trimmed)} BETWEEN ${exact(`'${least}'`)} AND ${exact(`'${most}'`)}`;
     return `CASE WHEN ${isSmall} THEN ${cast(text)} WHEN ${isWhole} AND ${fits} THEN ${cast(exact(trimmed))} END`;
   }

@@ -5,7 +5,7 @@ import { sha256 } from '../../../core/sha256.ts';
 import { RefusalError, withHive } from '../../hive/index.ts';
 import type { Entry, WebHdfs } from '../../webhdfs/index.ts';
 import { partitionClause, quoteTable } from '../names.ts';
-import { examine, type Examined } from './examine.ts';
+import { examine, type Examined, type LoadContext } from './examine.ts';
 import {
   type OldAccess,
   guardAccess,
@@ -13,31 +13,25 @@ import {
   prepareCopies,
   restoreAccess,
 } from './table-access.ts';
-import { foldersOf, refuseSourceInside } from './folders.ts';
+import {
+  addNewColumns,
+  existingPartitions,
+  foldersOf,
+  refuseSourceInside,
+} from './old-partitions.ts';
 import { refuseOtherSpellings } from './partition-values.ts';
 import type { Load } from './request.ts';
 import { Server } from './server.ts';
 import { checkUnchanged, listSource } from './source.ts';
 import { SourceTables } from './source-tables.ts';
 import { Staging } from './staging.ts';
-import { findTarget, type Target } from './target.ts';
+import { findTarget } from './target.ts';
 import { countRows, insertNothing, insertRows, moveFiles, partitionsOf } from './write.ts';
 
 export interface Loaded {
   rows: number;
   files: number;
   bytes: number;
-}
-
-/** What the steps of one load share. */
-interface Work {
-  hdfs: WebHdfs;
-  server: Server;
-  tables: SourceTables;
-  staging: Staging;
-  target: Target;
-  hiveUser: string;
-  load: Load;
 }
 
 /**
@@ -84,18 +78,20 @@ export async function loadTable(
   });
 }
 
-async function replaceRows(work: Work, files: readonly Entry[]): Promise<Loaded> {
-  const { hdfs, server, target, hiveUser, load } = work;
+async function replaceRows(context: LoadContext, files: readonly Entry[]): Promise<Loaded> {
+  const { hdfs, server, target, hiveUser, load } = context;
   const { table } = target;
-  const source = await examine(work, files);
-  if (!source) refuseEmpty(work);
+  const source = await examine(context, files);
+  if (!source) refuseEmpty(context);
   const rows = source?.rows ?? 0;
 
   const partitions = await partitionsOf(server, target, source);
   if (target.dynamic.length > 0) await refuseOtherSpellings(server, table, partitions);
-  const folders = await foldersOf(work, table, partitions);
+  const existing = await existingPartitions(server, table, partitions);
+  const folders = await foldersOf(hdfs, existing);
   await refuseSourceInside(hdfs, files, { table, partitions, folders });
-  await checkUnchanged(hdfs, load.source, files);
+  await checkUnchanged(hdfs, load.source, files, `${table.name} was left as it is.`);
+  await addNewColumns(server, table, existing);
   const old = await readOldAccess(hdfs, hiveUser, {
     root: await hdfs.ownPath(table.location),
     folders,
@@ -103,14 +99,16 @@ async function replaceRows(work: Work, files: readonly Entry[]): Promise<Loaded>
 
   load.log(`The source's ${rows} rows fit ${table.name}. Replacing the old ones.`);
   try {
-    await guardAccess(work, old, load, target);
-    await write(work, source, old);
+    await guardAccess(context, old, load, target);
+    await write(context, source, old);
   } finally {
     await restoreAccess(hdfs, load);
   }
 
-  // Hive read the source a second time, unless it had a copy.
-  await checkUnchanged(hdfs, load.source, files);
+  if (source?.input.isOriginal) {
+    const outcome = `The rows of ${table.name} were replaced meanwhile, and may be wrong. Load it again.`;
+    await checkUnchanged(hdfs, load.source, files, outcome);
+  }
   const found = await countRows(server, target, partitions);
   if (found !== (source?.visibleRows ?? rows)) {
     throw new Error(`${rows} rows were loaded, but ${table.name} now has ${found} in their place.`);
@@ -119,7 +117,7 @@ async function replaceRows(work: Work, files: readonly Entry[]): Promise<Loaded>
   return { rows, files: loaded.length, bytes: loaded.reduce((sum, { length }) => sum + length, 0) };
 }
 
-function refuseEmpty({ load, target: { dynamic } }: Work): void {
+function refuseEmpty({ load, target: { dynamic } }: LoadContext): void {
   const empty = `The source ${load.source.join(', ')} is empty, so ${load.table} was left as it is.`;
   if (!load.allowEmpty) throw new Error(`${empty} To load it all the same, set allowEmpty.`);
   if (dynamic[0]) {
@@ -129,11 +127,15 @@ function refuseEmpty({ load, target: { dynamic } }: Work): void {
   }
 }
 
-async function write(work: Work, source: Examined | undefined, old: OldAccess): Promise<void> {
-  const { hdfs, server, staging, target } = work;
+async function write(
+  context: LoadContext,
+  source: Examined | undefined,
+  old: OldAccess,
+): Promise<void> {
+  const { hdfs, server, staging, target } = context;
   if (!source) return insertNothing(server, target);
   if (target.byInsert) return insertRows(server, target, source);
-  const copy = source.input.places[0]?.path ?? '';
+  const copy = source.input.locations[0]?.path ?? '';
   await prepareCopies(hdfs, copy, old);
   await moveFiles(server, target, await staging.release(copy));
 }

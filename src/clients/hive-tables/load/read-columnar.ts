@@ -9,9 +9,10 @@ import {
   check,
   expectedColumns,
   matchNames,
-  type Reader,
+  type ReadContext,
   type Reading,
 } from './reading.ts';
+import type { Load } from './request.ts';
 import { forEachFile } from './source.ts';
 import { addTargetProblems } from './target-problems.ts';
 
@@ -29,6 +30,7 @@ export async function readSchema(
   hdfs: WebHdfs,
   format: ColumnarFormat,
   files: readonly Entry[],
+  wanted: Load['columns'],
 ): Promise<Schema> {
   const schema: Schema = { format, rows: 0, columns: [], files: [] };
   const footers = await forEachFile(files, (file) =>
@@ -38,8 +40,15 @@ export async function readSchema(
       },
     ),
   );
-  const listOf = ({ columns }: Footer): string =>
-    columns.map(({ name, type }) => `${name} ${type}`).join(', ');
+  const isWanted = ({ name }: Column): boolean =>
+    wanted?.some((it) => it?.toLowerCase() === name.toLowerCase()) ?? true;
+  const listOf = ({ columns }: Footer): string => {
+    const declare = ({ name, type }: Column): string => `${name} ${type}`;
+    // Parquet is always read by name, so neither the order nor the other columns matter.
+    return (
+      format === 'orc' ? columns.map(declare) : columns.filter(isWanted).map(declare).sort()
+    ).join(', ');
+  };
   for (const [at, footer] of footers.entries()) {
     const [first, file] = [schema.files[0], files[at] as Entry];
     if (footer.rows === 0) continue;
@@ -58,12 +67,12 @@ export async function readSchema(
 
 /** Reads the files by their own columns, since the table's would turn what does not fit into NULL. */
 export async function readColumnar(
-  reader: Reader,
+  context: ReadContext,
   schema: Schema,
 ): Promise<Reading & { rows: number }> {
-  const { server, tables, target, input } = reader;
+  const { server, tables, target, input } = context;
   const holder = schema.files[0]?.path ?? '';
-  const columns = targetColumns(reader, schema, holder);
+  const columns = targetColumns(context, schema, holder);
   const reading: Reading = { from: '', isRow: 'true', values: new Map(), problems: [] };
   const declared: Column[] = [];
   for (const [at, own] of schema.columns.entries()) {
@@ -83,23 +92,27 @@ export async function readColumnar(
       throw new Error(`${holder} has "${own.name}" as ${type}, but the table has ${column.type}.`);
     }
   }
-  addTargetProblems(reading, reader);
+  addTargetProblems(reading, context);
 
   const layout = { ...target.table, columns: declared };
   const query = server.isSpark
     ? await tables.openInSpark(schema.format, input, declared)
     : await tables.open('rows', input, layout);
   reading.from = `(${query}) source_rows`;
-  const { rows } = await check(reader, reading);
+  const { rows } = await check(context, reading);
   if (rows === schema.rows) return { ...reading, rows };
   throw new Error(`The source's files hold ${schema.rows} rows, but the server read ${rows}.`);
 }
 
-function targetColumns(reader: Reader, { columns }: Schema, holder: string): (Column | null)[] {
+function targetColumns(
+  context: ReadContext,
+  { columns }: Schema,
+  holder: string,
+): (Column | null)[] {
   const names = columns.map(({ name }) => name);
   // Hive writes ORC files without the names of their columns, at times.
-  if (!names.every((name) => /^_col\d+$/.test(name))) return matchNames(reader, names, holder);
-  const expected = expectedColumns(reader.target, reader.load);
+  if (!names.every((name) => /^_col\d+$/.test(name))) return matchNames(context, names, holder);
+  const expected = expectedColumns(context.target, context.load);
   if (expected.length === names.length) return expected;
   throw new Error(
     `${holder} has ${names.length} columns without names, rather than ${expected.length}. ` +

@@ -1,15 +1,17 @@
 import { NoRetryError } from '../../../core/errors.ts';
 import { didYouMean } from '../../../core/suggest.ts';
+import type { WebHdfs } from '../../webhdfs/index.ts';
 import type { Column } from '../describe.ts';
 import { fromText, isText, meansNull } from './conversions.ts';
-import type { Input } from './places.ts';
+import { type Input, pathOf } from './input.ts';
 import type { Load } from './request.ts';
 import type { Server } from './server.ts';
 import { FILE, type SourceTables } from './source-tables.ts';
 import type { Target } from './target.ts';
 
-/** What a reader works with. */
-export interface Reader {
+/** What the reading of a source works with. */
+export interface ReadContext {
+  hdfs: WebHdfs;
   server: Server;
   tables: SourceTables;
   target: Target;
@@ -47,7 +49,7 @@ const EXAMPLE_LENGTH = 100;
 
 /** Has the server read all of the source. Rejects, naming a file and an example, at any problem. */
 export async function check(
-  { server, input }: Reader,
+  { hdfs, server, input }: ReadContext,
   { from, isRow, problems }: Reading,
   conditions: readonly string[] = [],
 ): Promise<Findings> {
@@ -61,9 +63,18 @@ export async function check(
     `SELECT ${FILE}, max(${problem}), ${counts.join(', ')} FROM ${from} GROUP BY ${FILE}`,
   );
 
+  const [[firstUri] = []] = byFile;
+  if (firstUri && !(await hdfs.ownPath(String(firstUri)))) {
+    throw new NoRetryError(
+      `Hive read ${String(firstUri)}, which is not on the cluster of the HDFS connection.`,
+    );
+  }
+  const paths = new Set(input.files.map(({ path }) => path));
   const findings: Findings = { rows: 0, counts: [] };
   for (const [uri, found, rows, ...others] of byFile.sort()) {
     const file = input.nameOf(String(uri));
+    if (!paths.has(pathOf(String(uri))))
+      throw new Error(`The source changed during the load, at ${file}.`);
     if (found) {
       const { explain } = problems[Number(String(found).slice(0, INDEX_DIGITS))] as Problem;
       throw new Error(`${file} has ${explain(JSON.stringify(String(found).slice(INDEX_DIGITS)))}`);
@@ -115,7 +126,7 @@ export function expectedColumns({ table, dynamic }: Target, load: Load): (Column
 
 /** The column for each of the source's own names, or null for one that `columns` leaves out. */
 export function matchNames(
-  { target, load }: Reader,
+  { target, load }: ReadContext,
   names: readonly string[],
   holder: string,
 ): (Column | null)[] {

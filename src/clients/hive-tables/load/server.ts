@@ -27,7 +27,7 @@ export class Server {
     log: (line: string) => void,
   ): Promise<Server> {
     const server = new Server(session, await session.product(), signal, log);
-    if (server.isSpark) await server.prefer(SPARK_SETTINGS);
+    if (server.isSpark) await server.trySettings(SPARK_SETTINGS);
     return server;
   }
 
@@ -45,7 +45,7 @@ export class Server {
   }
 
   /** Sets those that the server's whitelist allows. */
-  async prefer(settings: Record<string, string>): Promise<void> {
+  async trySettings(settings: Record<string, string>): Promise<void> {
     for (const [name, value] of Object.entries(settings)) {
       await trySetting(this.session, name, value);
     }

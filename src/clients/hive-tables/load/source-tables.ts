@@ -3,7 +3,7 @@ import { messageOf } from '../../../core/errors.ts';
 import { hiveLiteral } from '../../sql/parameters.ts';
 import { type Column, describeTable, type Table } from '../describe.ts';
 import { quoteName } from '../names.ts';
-import type { Input } from './places.ts';
+import type { Input } from './input.ts';
 import type { Server } from './server.ts';
 
 export type Layout = Pick<
@@ -26,7 +26,7 @@ const BOOKKEEPING =
 
 /**
  * The external tables through which the server reads a load's source, in the session's database.
- * Every try of the load gives them the same names. Each place is a partition, since a table has only one location.
+ * Every try of the load gives them the same names. Each location is a partition, since a table has only one location.
  */
 export class SourceTables {
   constructor(
@@ -41,23 +41,23 @@ export class SourceTables {
     const { server } = this;
     const name = this.#nameOf(kind);
     const partition = (at: number): string => `PARTITION (${PLACE} = ${at})`;
-    const { places } = input;
+    const { locations } = input;
     // A file cannot be given as a new location, but can take the place of one.
-    const locations = places.map(({ path, isFolder }) =>
+    const folders = locations.map(({ path, isFolder }) =>
       hiveLiteral(isFolder ? path : posix.dirname(path)),
     );
 
     await server.run(`DROP TABLE IF EXISTS ${name}`);
     await server.run(createStatement(name, layout, hiveLiteral(this.home)));
-    const additions = locations.map((location, at) => `${partition(at)} LOCATION ${location}`);
+    const additions = folders.map((folder, at) => `${partition(at)} LOCATION ${folder}`);
     for (let at = 0; at < additions.length; at += PARTITIONS_AT_ONCE) {
       const batch = additions.slice(at, at + PARTITIONS_AT_ONCE);
       await server.run(`ALTER TABLE ${name} ADD ${batch.join(' ')}`);
     }
-    const fileSystem = places.every(({ isFolder }) => isFolder)
+    const fileSystem = locations.every(({ isFolder }) => isFolder)
       ? ''
       : await this.#fileSystemOf(kind);
-    for (const [at, { path, isFolder }] of places.entries()) {
+    for (const [at, { path, isFolder }] of locations.entries()) {
       if (isFolder) continue;
       const location = hiveLiteral(fileSystem + path);
       await server.run(`ALTER TABLE ${name} ${partition(at)} SET LOCATION ${location}`);
@@ -69,7 +69,7 @@ export class SourceTables {
   /** As `open`, with Spark's own reader, which knows more of Parquet and ORC than its Hive does. */
   async openInSpark(format: string, input: Input, columns: readonly Column[]): Promise<string> {
     const name = `howdah_load_${this.id}`;
-    const glob = `/{${input.places.map(({ path }) => path.slice(1)).join()}}`;
+    const glob = `/{${input.locations.map(({ path }) => path.slice(1)).join()}}`;
     await this.server.run(
       `CREATE OR REPLACE TEMPORARY VIEW ${name} (${declarationsOf(columns)}) ` +
         `USING ${format} OPTIONS (path ${hiveLiteral(glob)})`,
@@ -119,7 +119,7 @@ function namesOf(columns: readonly Column[]): string {
   return columns.map(({ name }) => quoteName(name)).join(', ');
 }
 
-function declarationsOf(columns: readonly Column[]): string {
+export function declarationsOf(columns: readonly Column[]): string {
   // A struct's field may be named by a reserved word.
   const quoteFields = (type: string): string => type.replaceAll(/(?<=[<,]) ?(\w+):/g, '`$1`:');
   return columns.map(({ name, type }) => `${quoteName(name)} ${quoteFields(type)}`).join(', ');

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
+import { messageOf } from '../../../core/errors.ts';
 import { type Entry, glob, jobFolderBeside, type WebHdfs } from '../../webhdfs/index.ts';
 import { isBeingCopied, isHidden } from '../../webhdfs/paths.ts';
 
@@ -68,13 +69,17 @@ export async function checkUnchanged(
   hdfs: WebHdfs,
   patterns: readonly string[],
   files: readonly Entry[],
+  outcome: string,
 ): Promise<void> {
   const versionOf = (file: Entry): string =>
     [file.path, file.fileId, file.length, file.modifiedAt].join();
-  const now = await listSource(hdfs, patterns);
+  const now = await listSource(hdfs, patterns).catch((cause: unknown) => {
+    throw new Error(`${messageOf(cause)} ${outcome}`, { cause });
+  });
   const [before, after] = [new Set(files.map(versionOf)), new Set(now.map(versionOf))];
   const changed =
     now.find((file) => !before.has(versionOf(file))) ??
     files.find((file) => !after.has(versionOf(file)));
-  if (changed) throw new Error(`The source changed during the load, at ${changed.path}.`);
+  if (changed)
+    throw new Error(`The source changed during the load, at ${changed.path}. ${outcome}`);
 }

@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, NoRetryError } from '../../../core/errors.ts';
-import { type Entry, RemoteError, type WebHdfs } from '../../webhdfs/index.ts';
+import { type Entry, type WebHdfs } from '../../webhdfs/index.ts';
 import { hdfsSource, type Source } from '../../webhdfs/sources.ts';
-import { type Input, isPlainPath } from './places.ts';
+import { admitHive } from './admit.ts';
+import { type Input, isPlainPath } from './input.ts';
 import { forEachFile } from './source.ts';
 
 /** A load that has taken no file for this long is taken never to have begun. */
@@ -48,12 +49,13 @@ export class Staging {
       // Hive's own style of name.
       const path = `${folder}/${String(index).padStart(6, '0')}_0${extension}`;
       const copy = await hdfs.create(path, source, { mode: 0o600 });
-      await grant(hdfs, path, hiveUser, 'r--');
+      await admitHive(hdfs, path, { mode: 0o600, acl: [] }, { user: hiveUser, bits: 0o4 });
       return copy;
     });
     return {
       files: copies,
-      places: [{ path: folder, isFolder: true }],
+      isOriginal: false,
+      locations: [{ path: folder, isFolder: true }],
       nameOf: (uri) => files[parseInt(posix.basename(uri), 10)]?.path ?? uri,
     };
   }
@@ -100,7 +102,7 @@ export class Staging {
 
   async #makePrivateFolder(path: string, hiveUser: string): Promise<void> {
     await this.hdfs.mkdirs(path, '700');
-    await grant(this.hdfs, path, hiveUser, 'rwx');
+    await admitHive(this.hdfs, path, { mode: 0o700, acl: [] }, { user: hiveUser, bits: 0o7 });
   }
 
   async #count(folder: string): Promise<number> {
@@ -108,17 +110,4 @@ export class Staging {
     for await (const { path } of this.hdfs.list(folder)) paths.add(path);
     return paths.size;
   }
-}
-
-/** Where HDFS has no ACLs, Hive gets in only as a superuser. If not, its first read fails. */
-export async function grant(
-  hdfs: WebHdfs,
-  path: string,
-  user: string,
-  rights: string,
-): Promise<void> {
-  if (user === hdfs.user) return;
-  await hdfs.addAcl(path, `user:${user}:${rights}`).catch((error: unknown) => {
-    if (!(error instanceof RemoteError)) throw error;
-  });
 }

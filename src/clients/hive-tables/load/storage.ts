@@ -47,40 +47,56 @@ export function obstacleToInsert(table: Table): string | undefined {
 export function textFormatOf(table: Table): TextFormat | undefined {
   const { properties } = table;
   if (fileFormatOf(table) !== 'text') return undefined;
-  const common = { header: skippedLines(table).header === 1, encoding: encodingOf(table) };
   switch (simpleName(table.serde)) {
     case 'LazySimpleSerDe': {
-      if (/^true$/i.test(properties['serialization.last.column.takes.rest'] ?? ''))
-        return undefined;
-      const escape = properties['escape.delim'];
-      return {
-        ...common,
-        delimiter: byteOf(properties['field.delim'] ?? properties['serialization.format'] ?? '1'),
-        quote: null,
-        escape: escape === undefined ? undefined : byteOf(escape || '\\'),
-        nullValue: properties['serialization.null.format'] ?? '\\N',
-      };
+      const format = lazyFormatOf(table);
+      const takesRest = /^true$/i.test(properties['serialization.last.column.takes.rest'] ?? '');
+      // A delimiter beyond ASCII is one byte to Hive, and so no character of a line.
+      return takesRest || !format || format.delimiter > '\x7f' ? undefined : format;
     }
     case 'OpenCSVSerde': {
       // Hive pads what it prints with spaces, so a space comes back as nothing.
       const [delimiter = ' '] = properties.separatorChar ?? ',';
       const [quote = '"'] = properties.quoteChar ?? '"';
       const [escape = '"'] = properties.escapeChar ?? '"';
-      return { ...common, delimiter, quote, escape: escape === '"' ? '\\' : escape, nullValue: '' };
+      return {
+        ...commonFormatOf(table),
+        delimiter,
+        quote,
+        escape: escape === '"' ? '\\' : escape,
+        nullValue: '',
+      };
     }
     default:
       return undefined;
   }
 }
 
-function encodingOf({ properties }: Table): string {
-  return properties['serialization.encoding'] ?? 'UTF-8';
+/** How Hive's default SerDe lays out a row, in a text file or in a SequenceFile. */
+export function lazyFormatOf(table: Table): TextFormat | undefined {
+  const { properties, serde } = table;
+  if (simpleName(serde) !== 'LazySimpleSerDe') return undefined;
+  const escape = properties['escape.delim'];
+  return {
+    ...commonFormatOf(table),
+    delimiter: byteOf(properties['field.delim'] ?? properties['serialization.format'] ?? '1'),
+    quote: null,
+    escape: escape === undefined ? undefined : byteOf(escape || '\\'),
+    nullValue: properties['serialization.null.format'] ?? '\\N',
+  };
 }
+
+function commonFormatOf(table: Table): Pick<TextFormat, 'header' | 'encoding'> {
+  const encoding = table.properties['serialization.encoding'] ?? 'UTF-8';
+  return { header: skippedLines(table).header === 1, encoding };
+}
+
+export const isUtf8 = ({ encoding }: TextFormat): boolean => /^utf-?8$/i.test(encoding);
 
 /** Hive takes a number as a byte's code, and otherwise the first character. */
 function byteOf(setting: string): string {
-  if (/^\d{1,3}$/.test(setting) && Number(setting) < 128)
-    return String.fromCharCode(Number(setting));
+  const code = /^-?\d{1,3}$/.test(setting) ? Number(setting) : NaN;
+  if (code >= -128 && code < 128) return String.fromCharCode(code & 0xff);
   return setting[0] ?? ' ';
 }
 

@@ -13,15 +13,15 @@ import { setAccessOrLess } from '../../webhdfs/keep-access.ts';
 import { isHidden } from '../../webhdfs/paths.ts';
 import type { Memory } from '../../webhdfs/put.ts';
 import { isDenied } from '../../webhdfs/reply.ts';
+import { admitHive } from './admit.ts';
 import type { Server } from './server.ts';
 import { forEachFile } from './source.ts';
-import { grant } from './staging.ts';
 
 // Hive gives new files the mode of its umask or of their folder, and Spark makes the folder anew
 // without its ACL. So a load notes the access of what it replaces, and puts it back.
 
 /** A folder that is replaced, and the least open of its files, if it had any. */
-type Replaced = { path: string; folder: Access; files: Access | null };
+type Replaced = { path: string; owner: string; folder: Access; files: Access | null };
 
 /** Stored before the write, so that the next try can finish what a lost one began. */
 export type OldAccess = { hiveUser: string; table: Access | null; replaced: Replaced[] };
@@ -52,19 +52,17 @@ export async function readOldAccess(
   hiveUser: string,
   { root, folders }: { root: string | undefined; folders: readonly string[] },
 ): Promise<OldAccess> {
-  async function accessAt(path: string | undefined): Promise<Access | null> {
-    const entry = path === undefined ? undefined : await unlessDenied(hdfs.status(path));
-    return entry ? accessOf(hdfs, entry) : null;
-  }
   const replaced: Replaced[] = [];
   for (const path of folders) {
-    const folder = await accessAt(path);
-    if (!folder) continue;
+    const entry = await unlessDenied(hdfs.status(path));
+    if (!entry) continue;
+    const [owner, folder] = [entry.owner, await accessOf(hdfs, entry)];
     const files = (await unlessDenied(filesUnder(hdfs, path))) ?? [];
     const [first, ...others] = await forEachFile(files, (file) => accessOf(hdfs, file));
-    replaced.push({ path, folder, files: first ? others.reduce(limitedBy, first) : null });
+    replaced.push({ path, owner, folder, files: first ? others.reduce(limitedBy, first) : null });
   }
-  return { hiveUser, table: await accessAt(root), replaced };
+  const top = root === undefined ? undefined : await unlessDenied(hdfs.status(root));
+  return { hiveUser, table: top ? await accessOf(hdfs, top) : null, replaced };
 }
 
 /** Whether `now` lets someone read or write who could not, and whom these folders let in. */
@@ -102,12 +100,12 @@ export async function guardAccess(
     8,
   );
 
-  for (const { path, folder, files } of old.replaced) {
+  for (const { path, owner, folder, files } of old.replaced) {
     const expected = inheritedFrom(folder, false, copiesFolder ? ~folder.mode : umask);
     if (!files || !isWider(expected, files, [old.table, folder])) continue;
 
     // Only its owner or a superuser can close the folder, and either can mend Hive's files too.
-    const isHives = (await hdfs.status(path))?.owner === old.hiveUser;
+    const isHives = owner === old.hiveUser;
     const close = (): Promise<true> =>
       hdfs.setMode(path, closedMode(folder, files)).then(() => true);
     if ((isHives && (await unlessDenied(close()))) || old.hiveUser === hdfs.user || !byInsert)
@@ -127,20 +125,21 @@ function closedMode(folder: Access, files: Access): number {
 }
 
 /** As much of this access as HDFS lets this user give. Resolves to what the entry has then. */
-async function give(hdfs: WebHdfs, entry: Entry, wanted: Access): Promise<Access> {
+async function trySetAccess(hdfs: WebHdfs, entry: Entry, wanted: Access): Promise<Access> {
   return (await unlessDenied(setAccessOrLess(hdfs, entry, wanted))) ?? accessOf(hdfs, entry);
 }
 
-/** As `give`, and sees to it that Hive can read a file that it does not own. */
-async function giveToFile(
+/** As `trySetAccess`, and sees to it that Hive can read a file that it does not own. */
+async function trySetFileAccess(
   hdfs: WebHdfs,
   file: Entry,
   wanted: Access,
   hiveUser: string,
 ): Promise<Access> {
-  const given = await give(hdfs, file, wanted);
-  if (file.owner !== hiveUser && !(given.mode & 0o004))
-    await grant(hdfs, file.path, hiveUser, 'r--');
+  const given = await trySetAccess(hdfs, file, wanted);
+  if (file.owner !== hiveUser && !(given.mode & 0o004)) {
+    await admitHive(hdfs, file.path, given, { user: hiveUser, bits: 0o4 });
+  }
   return given;
 }
 
@@ -151,7 +150,7 @@ export async function prepareCopies(hdfs: WebHdfs, folder: string, old: OldAcces
   await forEachFile(await filesUnder(hdfs, folder), (file) => {
     // A table whose folder is hidden from this user, or lies elsewhere, guards its files itself.
     const usual = inheritedFrom(around ?? { mode: 0, group: file.group, acl: [] }, false, 0o022);
-    return giveToFile(hdfs, file, replaced?.files ?? usual, old.hiveUser);
+    return trySetFileAccess(hdfs, file, replaced?.files ?? usual, old.hiveUser);
   });
 }
 
@@ -168,19 +167,20 @@ export async function restoreAccess(client: WebHdfs, { checkpoint, log }: Memory
     else log(`${change}, which opens nothing to anyone new.`);
   }
 
-  for (const { path, folder, files } of old.replaced) {
+  for (const { path, owner, folder, files } of old.replaced) {
     const entry = await hdfs.status(path);
     if (!entry) continue;
     if (files) {
       const written = (await unlessDenied(filesUnder(hdfs, path))) ?? [];
       const given = await forEachFile(written, (file) =>
-        giveToFile(hdfs, file, files, old.hiveUser),
+        trySetFileAccess(hdfs, file, files, old.hiveUser),
       );
       const isOdd = (access: Access): boolean => !isSameAccess(access, files);
       const odd = given.find((it) => isWider(it, files, [old.table, folder])) ?? given.find(isOdd);
       if (odd) compare(`The files in ${path}`, odd, files, [old.table, folder]);
     }
-    compare(`The folder ${path}`, await give(hdfs, entry, folder), folder, []);
+    compare(`The folder ${path}`, await trySetAccess(hdfs, entry, folder), folder, []);
+    if (entry.owner !== owner) await unlessDenied(hdfs.setOwner(path, { owner }));
   }
   await checkpoint.set(CHECKPOINT, null);
   if (widened.length === 0) return;

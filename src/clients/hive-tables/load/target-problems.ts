@@ -2,21 +2,21 @@ import type { Column } from '../describe.ts';
 import { matches } from './conversions.ts';
 import { exactly } from './delimited.ts';
 import { literalOf } from './partition-values.ts';
-import type { Problem, Reader, Reading } from './reading.ts';
-import { fileFormatOf, textFormatOf } from './storage.ts';
+import type { Problem, ReadContext, Reading } from './reading.ts';
+import { fileFormatOf, lazyFormatOf } from './storage.ts';
 
 /** Before these, Hive's Parquet writer in Spark counts time differently from Spark's reader. */
 const EARLIEST_ON_SPARK: Record<string, string> = { date: '1582-10-15', timestamp: '1900-01-01' };
 
 /** Adds the problems of values that are valid, but that this table would not keep as they are. */
-export function addTargetProblems({ values, problems }: Reading, reader: Reader): void {
-  const { columns, partitionColumns } = reader.target.table;
+export function addTargetProblems({ values, problems }: Reading, context: ReadContext): void {
+  const { columns, partitionColumns } = context.target.table;
   for (const column of [...columns, ...partitionColumns]) {
     const value = values.get(column.name);
     if (value === undefined) continue;
     const rules = columns.includes(column) ? [misreadAsText, tooEarly, cutShort] : [wrongPartition];
     for (const rule of rules) {
-      const found = rule(reader, column, value);
+      const found = rule(context, column, value);
       if (found) problems.push({ ...found, example: value });
     }
   }
@@ -25,7 +25,7 @@ export function addTargetProblems({ values, problems }: Reading, reader: Reader)
 type Found = Omit<Problem, 'example'> | undefined;
 
 /** A row must name its partition, and may repeat only the one that the task gives. */
-function wrongPartition({ target }: Reader, column: Column, value: string): Found {
+function wrongPartition({ target }: ReadContext, column: Column, value: string): Found {
   const { name } = column;
   const wanted = target.given[name];
   if (wanted === undefined) {
@@ -42,19 +42,19 @@ function wrongPartition({ target }: Reader, column: Column, value: string): Foun
 }
 
 function misreadAsText(
-  { target: { table }, load }: Reader,
+  { target: { table }, load }: ReadContext,
   { name }: Column,
   value: string,
 ): Found {
-  const stored = load.sourceFormat && textFormatOf(table);
+  const stored = load.sourceFormat && lazyFormatOf(table);
   if (!stored) return undefined;
-  const spoilers = [
+  const unsafePatterns = [
     ...(stored.escape === undefined ? [exactly(stored.delimiter)] : []),
     ...(stored.nullValue === '' ? [] : [`^${exactly(stored.nullValue)}\\z`]),
   ];
-  if (spoilers.length === 0) return undefined;
+  if (unsafePatterns.length === 0) return undefined;
   return {
-    when: matches(`CAST(${value} AS string)`, spoilers.join('|')),
+    when: matches(`CAST(${value} AS string)`, unsafePatterns.join('|')),
     explain: (example) =>
       `the value ${example} for "${name}", which ${table.name} would read back as its delimiter ` +
       'or as NULL. Load an ORC or Parquet table instead.',
@@ -62,7 +62,7 @@ function misreadAsText(
 }
 
 function cutShort(
-  { server, target: { table } }: Reader,
+  { server, target: { table } }: ReadContext,
   { name, type }: Column,
   value: string,
 ): Found {
@@ -76,7 +76,11 @@ function cutShort(
   };
 }
 
-function tooEarly({ server, target: { table } }: Reader, column: Column, value: string): Found {
+function tooEarly(
+  { server, target: { table } }: ReadContext,
+  column: Column,
+  value: string,
+): Found {
   const earliest = EARLIEST_ON_SPARK[column.type];
   if (!earliest || !server.isSpark || fileFormatOf(table) !== 'parquet') return undefined;
   return {

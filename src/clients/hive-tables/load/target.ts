@@ -4,7 +4,7 @@ import { quoteTable } from '../names.ts';
 import { clauseOf, givenValues, type PartitionValues, storedSpelling } from './partition-values.ts';
 import type { Load } from './request.ts';
 import type { Server } from './server.ts';
-import { isTransactional, obstacleToInsert } from './storage.ts';
+import { isTransactional, isUtf8, lazyFormatOf, obstacleToInsert } from './storage.ts';
 
 /** What a load replaces. */
 export interface Target {
@@ -20,12 +20,7 @@ export interface Target {
 /** Learns the table, and refuses a load that cannot be right whatever its source holds. */
 export async function findTarget(server: Server, load: Load): Promise<Target> {
   const table = await describeTable(server.session, load.table, load.signal);
-  refuseUnloadable(table);
-  if (server.isHive2 && table.partitionColumns.some(({ type }) => type === 'boolean')) {
-    throw new NoRetryError(
-      `${table.name} has a BOOLEAN partition column, which Hive 2 always reads as true.`,
-    );
-  }
+  refuseUnloadable(server, table, load);
   const given = givenValues(table, load.partition);
   const dynamic = table.partitionColumns.filter(({ name }) => !(name in given));
   const early = dynamic.find(
@@ -55,7 +50,8 @@ export async function findTarget(server: Server, load: Load): Promise<Target> {
   return { table, given: stored, dynamic, byInsert: obstacle === undefined };
 }
 
-function refuseUnloadable({ name, isView, provider, properties }: Table): void {
+function refuseUnloadable(server: Server, table: Table, { sourceFormat }: Load): void {
+  const { name, isView, provider, properties } = table;
   if (isView) throw new NoRetryError(`${name} is a view, and only a table can be loaded.`);
   if (properties.storage_handler) {
     throw new NoRetryError(`${name} is kept by ${properties.storage_handler}, not in plain files.`);
@@ -64,6 +60,27 @@ function refuseUnloadable({ name, isView, provider, properties }: Table): void {
     throw new NoRetryError(
       `${name} was made with USING ${provider}. Spark deletes such a table's rows before it has ` +
         'the new ones, so it cannot be loaded safely. Make it with STORED AS.',
+    );
+  }
+  if (server.isSpark && isTransactional(table)) {
+    throw new NoRetryError(
+      `${name} is transactional, and Spark would spoil it. Load it through Apache Hive.`,
+    );
+  }
+  if (server.isHive2 && table.partitionColumns.some(({ type }) => type === 'boolean')) {
+    throw new NoRetryError(
+      `${name} has a BOOLEAN partition column, which Hive 2 always reads as true.`,
+    );
+  }
+  const stored = lazyFormatOf(table);
+  if (
+    sourceFormat &&
+    stored &&
+    !isUtf8(stored) &&
+    stored.encoding.toLowerCase() !== sourceFormat.encoding?.toLowerCase()
+  ) {
+    throw new NoRetryError(
+      `${name} is stored in ${stored.encoding}, which may not hold text of another encoding.`,
     );
   }
 }

@@ -50,16 +50,16 @@ export async function partitionsOf(
 
 /** Hive writes the new files first, and removes the old ones only once its job has succeeded. */
 async function overwrite(server: Server, target: Target, query: string): Promise<void> {
-  if (server.isSpark) await server.prefer(sparkWriters(false));
+  if (server.isSpark) await server.trySettings(sparkWriters(false));
   await server.runJob(`INSERT OVERWRITE TABLE ${destinationOf(target)} ${query}`);
-  if (server.isSpark) await server.prefer(sparkWriters(true));
+  if (server.isSpark) await server.trySettings(sparkWriters(true));
 }
 
 export async function insertRows(server: Server, target: Target, source: Examined): Promise<void> {
   const { table, dynamic } = target;
-  if (dynamic.length > 0) await server.prefer(DYNAMIC_PARTITIONS);
+  if (dynamic.length > 0) await server.trySettings(DYNAMIC_PARTITIONS);
   const isGzipped = source.input.files.every(({ path }) => path.endsWith('.gz'));
-  if (isGzipped && fileFormatOf(table) === 'text') await server.prefer(GZIP);
+  if (isGzipped && fileFormatOf(table) === 'text') await server.trySettings(GZIP);
   const values = [...table.columns, ...dynamic].map(
     ({ name, type }, at) => `${source.values.get(name) ?? `CAST(NULL AS ${type})`} AS c${at}`,
   );
@@ -73,13 +73,13 @@ export async function insertRows(server: Server, target: Target, source: Examine
 export async function insertNothing(server: Server, target: Target): Promise<void> {
   const { name, columns } = target.table;
   const names = columns.map((column) => quoteName(column.name)).join(', ');
-  // LIMIT 0 reads nothing, but then Hive 3 runs no job, and leaves a transactional table as it is.
-  const none = isTransactional(target.table) ? 'AND rand() < 0' : 'LIMIT 0';
   await overwrite(
     server,
     target,
-    `SELECT ${names} FROM ${quoteTable(name)} WHERE ${inPartitions(target, [])} ${none}`,
+    `SELECT ${names} FROM ${quoteTable(name)} WHERE ${inPartitions(target, [])} LIMIT 0`,
   );
+  // With no row to write, Hive 3 leaves a transactional table as it is.
+  if (isTransactional(target.table)) await server.run(`TRUNCATE TABLE ${destinationOf(target)}`);
 }
 
 /** Given the folder itself, Hive would put it in the place of the table's, with its owner and mode. */
