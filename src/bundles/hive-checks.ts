@@ -34,7 +34,11 @@ const isUncertain = (text: string): boolean =>
 /** The statements before a `quit` that no tag could leave out. */
 function statementsOf(outline: string): ScannedStatement[] {
   const statements = scanStatements(outline);
-  const end = statements.findIndex(({ text }) => parseCommand(text).kind === 'quit');
+  const mayBeInBlock = (at: number): boolean =>
+    outline.lastIndexOf(STAND_INS.block, at) >= 0 && outline.includes(STAND_INS.block, at);
+  const end = statements.findIndex(
+    ({ text, start }) => parseCommand(text).kind === 'quit' && !mayBeInBlock(start),
+  );
   return end < 0 ? statements : statements.slice(0, end);
 }
 

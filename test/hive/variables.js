@@ -87,6 +87,29 @@ export function describeVariables(server) {
     expect((await hiveProject({ made }).run('d')).task('made').result.rows).toEqual([]);
   });
 
+  test('two dashes never shorten a path or a setting', async () => {
+    const folder = `/tmp/dashes_${randomUUID().slice(0, 8)}`;
+    const isSpark = server().product === 'Spark SQL';
+    const isCutByServer = !isSpark && !server().version.startsWith('2.');
+    const name = 'mapreduce.job.queuename';
+    const tasks = {
+      variable: { hql: "SET hivevar:out=/a--tmp\n;SELECT '${out}'" },
+      given: { hql: `SET ${name}`, hiveconfs: { [name]: 'a--tmp' } },
+      setting: { hql: `SET ${name}=a--tmp\n;SET ${name}` },
+      dfs: {
+        hql: `dfs -mkdir ${folder}--tmp\n;dfs -rmdir \${path}\n;SELECT 'removed'`,
+        hivevars: { path: `${folder}--tmp` },
+      },
+    };
+    const run = await hiveProject(tasks).run('d');
+    const outcome = (id) => run.task(id).result?.rows[0].at(-1) ?? run.task(id).note;
+    const refusal = /Line 1 has "--" outside quotes.*nothing was run/;
+    expect(outcome('variable')).toBe('/a--tmp');
+    expect(outcome('given')).toMatch(/a--tmp$/);
+    expect(outcome('setting')).toMatch(isCutByServer ? refusal : /a--tmp$/);
+    expect(outcome('dfs')).toMatch(isCutByServer ? refusal : isSpark ? /DFS command/ : /^removed$/);
+  });
+
   test('source reads files as templates, names their lines, and quit ends the script', async () => {
     const work = hiveProject({
       nested: { hql: "source lib/a.hql;\nSELECT '${a} ${b}';\nquit;\nSELEC" },

@@ -6,12 +6,14 @@ import { describePlace } from '../../core/hiveql/place.ts';
 import { type Plan, planScript, type Setting, type Step } from '../../core/hiveql/plan.ts';
 import { splitStatements } from '../../core/hiveql/statements.ts';
 import { type GivenValues, steersSubstitution, type Values } from '../../core/hiveql/variables.ts';
+import { asText } from '../text-values.ts';
+import { withoutCutCommands } from './cut-commands.ts';
 import { readStatement, runStatement, type StatementOptions } from './operation.ts';
 import { collectRows, type QueryResult, type ResultSet } from './rows.ts';
 import type { Session } from './session.ts';
 import { isSpark, readSetting, setStatement, trySetting } from './session-settings.ts';
 import { guardInsert } from './spark-inserts.ts';
-import { asText, type SessionOptions, withHive } from './task-session.ts';
+import { type SessionOptions, withHive } from './task-session.ts';
 
 export interface ScriptOptions extends SessionOptions {
   /** Is awaited before each statement is sent, with its variables replaced. */
@@ -64,13 +66,16 @@ async function runScript<T>(
   if (statements.length === 0) throw new NoRetryError('The script holds no statement.');
   const { atLogin, given } = divideValues(script, options, sessionValuesOf(connection));
   return withHive(connection, { ...options, ...atLogin }, async (session) => {
-    const plan = await planScript(statements, given, (name) => readSetting(session, name));
-    await assertServerCanRun(session, plan);
+    const planned = await planScript(statements, given, (name) => readSetting(session, name));
+    await assertServerCanRun(session, planned);
+    const plan = await withoutCutCommands(session, {
+      ...planned,
+      settings: planned.settings.filter(({ name }) => !(name in atLogin.hiveconfs)),
+    });
     const preferred = Object.entries(preferences)
       .filter(([name]) => !(name in given.hiveconfs))
       .map(([name, value]) => ({ name, value, isOptional: true }));
-    const afterLogin = plan.settings.filter(({ name }) => !(name in atLogin.hiveconfs));
-    for (const setting of [...preferred, ...afterLogin]) await applySetting(session, setting);
+    for (const setting of [...preferred, ...plan.settings]) await applySetting(session, setting);
     const steps = plan.steps.map((step) =>
       /^reset$/i.test(step.sql ?? '')
         ? { ...step, settings: [...preferred, ...step.settings] }

@@ -45,15 +45,29 @@ export async function guardInsert<T>(
     withFolderLocks(session, await sharedFolders(session, writes), options, run);
 
   const writes = await ownWrites(session, sql, options);
-  if (!(await suitHiveWriter(session, writes))) return runLocked(writes);
+  // With singleSession, the settings would change the writer of everyone's inserts.
+  const mayUseHiveWriter =
+    (await suitHiveWriter(session, writes)) &&
+    (await readSetting(session, 'spark.sql.hive.thriftServer.singleSession')) !== 'true';
+  if (!mayUseHiveWriter) return runLocked(writes);
   const changed: string[] = [];
-  for (const name of USE_OWN_WRITER) {
-    const isOn = (await readSetting(session, name)) === 'true';
-    if (isOn && (await trySetting(session, name, 'false'))) changed.push(name);
+  const restore = async (): Promise<void> => {
+    for (const name of changed) await trySetting(session, name, 'true');
+  };
+  let result: T;
+  try {
+    for (const name of USE_OWN_WRITER) {
+      const isOn = (await readSetting(session, name)) === 'true';
+      if (isOn && (await trySetting(session, name, 'false'))) changed.push(name);
+    }
+    // An older Spark lacks one setting or both, and so keeps to its own writer.
+    result = await runLocked(await ownWrites(session, sql, options));
+  } catch (error) {
+    // A session that is lost must not hide why the insert failed.
+    await restore().catch(() => {});
+    throw error;
   }
-  // An older Spark lacks one setting or both, and so keeps to its own writer.
-  const result = await runLocked(await ownWrites(session, sql, options));
-  for (const name of changed) await trySetting(session, name, 'true');
+  await restore();
   return result;
 }
 

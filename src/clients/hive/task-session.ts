@@ -1,12 +1,11 @@
 import type { Connection } from '../../core/connections/connection.ts';
 import { messageOf, NoRetryError } from '../../core/errors.ts';
+import { asText, type Values } from '../text-values.ts';
 import { withSession } from './connect.ts';
 import { type HiveJob, type JobKeeper, saveJob } from './job.ts';
 import { runStatement } from './operation.ts';
 import type { Session } from './session.ts';
 import { hiveSettings } from './settings.ts';
-
-type Values = Readonly<Record<string, string | number | boolean | undefined>>;
 
 export interface SessionOptions {
   /** The database to start in. Default: the connection's schema. */
@@ -85,12 +84,4 @@ export async function useSchema(
     signal?.throwIfAborted();
     throw new Error(`Cannot use the schema "${schema}": ${messageOf(cause)}`, { cause });
   });
-}
-
-export function asText(values: Values, keyPrefix = ''): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(values)
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => [keyPrefix + key, String(value)]),
-  );
 }

@@ -1,4 +1,5 @@
 import { NoRetryError } from '../../core/errors.ts';
+import { asText } from '../text-values.ts';
 import type { DeployMode, SparkSettings } from './cluster.ts';
 import type { LaunchOptions } from './options.ts';
 import { MASTER_ENV } from './yarn-values.ts';
@@ -73,8 +74,4 @@ function loginOf(
     `The keytab ${keytab} needs a "principal" beside it. Without one Spark ignores it, and ` +
       'the job would depend on the tickets of kinit.',
   );
-}
-
-export function asText(values: LaunchOptions['conf'] = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, String(value)]));
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { NoRetryError } from '../../core/errors.ts';
-import { asText, type JobOptions } from './job.ts';
+import { asText } from '../text-values.ts';
+import type { JobOptions } from './job.ts';
 import {
   applicationProblem,
   argumentProblem,

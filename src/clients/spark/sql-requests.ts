@@ -3,6 +3,7 @@ import { describePlace } from '../../core/hiveql/place.ts';
 import { planScript, type Step } from '../../core/hiveql/plan.ts';
 import type { Statement } from '../../core/hiveql/statements.ts';
 import { sparkSetStatement } from '../hive/index.ts';
+import type { Job } from './job.ts';
 
 /** One statement for the `spark-sql` command. */
 export interface Request {
@@ -11,7 +12,7 @@ export interface Request {
   serves: number | string;
 }
 
-const SPARK_OWN_NAME = /^(spark\.|env:|system:)[\w.-]+$/;
+const SPARK_OWN_NAME = /^(spark\.|system:)[\w.-]+$/;
 const QUOTED = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/gs;
 const STAND_IN = /_howdah_spark_(\d+)_/g;
 
@@ -21,20 +22,24 @@ const STAND_IN = /_howdah_spark_(\d+)_/g;
  */
 export async function requestsFor(
   statements: readonly Statement[],
-  conf: Record<string, string>,
+  { conf, envVars }: Pick<Job, 'conf' | 'envVars'>,
 ): Promise<Request[]> {
   // The command drops every other property.
   const hiveconfs = Object.fromEntries(
     Object.entries(conf).filter(([name, value]) => /^spark\./.test(name) && !value.includes('${')),
   );
+  const env = new Map(Object.entries(envVars));
   const ownNames: string[] = [];
   const { steps } = await planScript(
     statements,
     {
       hiveconfs,
       advice: (name) => `SET it earlier in the script, or name it spark.${name} there and in conf.`,
+      envAdvice: "The worker's environment is never read. Give the value in envVars.",
     },
     (name) => {
+      // The command inherits the worker's environment, so it is never asked for a name in it.
+      if (name.startsWith('env:')) return Promise.resolve(env.get(name.slice('env:'.length)));
       // Its references matter only if the script uses it, and must not be left to Spark.
       if (name.startsWith('spark.') && conf[name]?.includes('${'))
         return Promise.resolve(conf[name]);

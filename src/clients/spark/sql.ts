@@ -54,7 +54,7 @@ async function throughCommand(
   const planned = planJob({ ...options, conf, deployMode: 'client' }, cluster, options.defaultName);
   // Before any command is given the variables.
   assertValuesArrive(planned);
-  const requests = await requestsFor(statements, planned.conf);
+  const requests = await requestsFor(statements, planned);
   const script = new MarkedScript(requests.map(({ text }) => text));
   const onStdout = (text: string): void => script.write(text);
   const { failure } = await withMachine(host, planned.sshConnId, async (machine, host) => {

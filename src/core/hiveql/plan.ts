@@ -35,10 +35,13 @@ export interface Plan {
   steps: Step[];
 }
 
-/** How to define a name that is missing. */
-type Advice = (name: string) => string;
+/** How to define a name that is missing, where that differs from HiveServer2. */
+interface Advice {
+  advice?: (name: string) => string;
+  envAdvice?: string;
+}
 
-const USUAL_ADVICE: Advice = () => 'Give it in hivevars, or SET it earlier in the script.';
+const USUAL_ADVICE = 'Give it in hivevars, or SET it earlier in the script.';
 
 /** What is left of a reference that is undefined or badly formed. A `${` before no name is text. */
 const LEFTOVER = /\$\{\s*[\p{L}\p{N}_][^\n'"`${}]{0,80}\}?/u;
@@ -49,10 +52,10 @@ const LEFTOVER = /\$\{\s*[\p{L}\p{N}_][^\n'"`${}]{0,80}\}?/u;
  */
 export async function planScript(
   statements: readonly Statement[],
-  given: GivenValues & { advice?: Advice },
+  given: GivenValues & Advice,
   askServer: AskServer,
 ): Promise<Plan> {
-  const planner = new Planner(new Variables(given, askServer), given.advice ?? USUAL_ADVICE);
+  const planner = new Planner(new Variables(given, askServer), given);
   const settings = await planner.lastingSettings();
   const steps: Step[] = [];
   for (const statement of statements) steps.push(await planner.step(statement));
@@ -173,6 +176,8 @@ class Planner {
 
   #adviceFor(reference: string): string {
     const { namespace, name } = splitReference(reference);
+    const { advice, envAdvice } = this.#advice;
+    if (namespace === 'env' && envAdvice) return envAdvice;
     if (namespace === 'env' || namespace === 'system') {
       const what = namespace === 'env' ? 'environment' : 'Java properties';
       return (
@@ -181,7 +186,7 @@ class Planner {
       );
     }
     const hint = didYouMean(name.replace(/^.*:/, ''), this.#variables.names);
-    return this.#advice(name) + hint;
+    return (advice?.(name) ?? USUAL_ADVICE) + hint;
   }
 }
 

@@ -68,9 +68,7 @@ function scanArgument(script: string, start: number, previous?: Token): Scanned 
   const before = previous?.kind === 'code' ? previous.text : '';
   if (first === '-' || first === '/') {
     const isAttached = previous?.kind === 'code' || previous?.kind === 'quoted';
-    const isComment =
-      /^--.*[^\s-]/.test(rest) && !rest.includes(';') && script.includes(';', start);
-    return isAttached && !isComment ? ['code', start + 1] : undefined;
+    return isAttached ? ['code', start + 1] : undefined;
   }
   const isInWord = ENDS_IN_WORD.test(before) && !ENDS_IN_LITERAL_PREFIX.test(before);
   if (!isInWord && endOfQuote(rest, 0) !== undefined) return undefined;

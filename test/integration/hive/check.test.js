@@ -14,6 +14,7 @@ test('dags check names each script that would be refused, and its line', async (
   const { exitCode, error, warnings } = await check(
     {
       shell: 'SELECT 1;\n{% if params.x %}\n!echo two;\n{% endif %}',
+      early: '{% if params.a %}\nquit;\n{% endif %}\n!echo x;',
       forgotten: '{# one\ntwo #}\nSET day={{ ds }}\nINSERT INTO t SELECT 1',
       sourced: 'source a.hql;',
       unpinned: 'source {{ ds }}.hql',
@@ -25,6 +26,7 @@ test('dags check names each script that would be refused, and its line', async (
   expect(exitCode).toBe(1);
   expect(error.split('\n')).toEqual([
     expect.stringMatching(/"shell".*Line 3 is a command/),
+    expect.stringMatching(/"early".*Line 4 is a command/),
     expect.stringMatching(/"forgotten".*SET on line 3 runs on/),
     expect.stringMatching(/"sourced".*Line 2 of a\.hql has "；"/),
     expect.stringMatching(/"unpinned".*cannot be pinned/),
@@ -43,6 +45,7 @@ test('dags check lets pass what a template or a server may put right', async () 
     unprinted: '{% set x %}!a;{% endset %}{# !b; #}SELECT 1 WHERE\n!false',
     server: "SELECT '${env:HOME} ${hiveconf:fs.defaultFS} ${howdah.ctx.run_id}'",
     off: "SET hive.variable.substitute=false; SELECT '${ a }'",
+    endedAfterBlock: '{% if ds %}SELECT 1;{% endif %} quit; !a',
     ended: 'SELECT 1; quit; !a',
   });
   expect(result).toMatchObject({ exitCode: 0, error: null, warnings: [] });

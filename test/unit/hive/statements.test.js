@@ -87,6 +87,19 @@ test.each([
   'SET hivevar:filter=a = 1\n  AND b IN (\n  SELECT b\n  FROM t)',
   'SET hivevar:query=\n  SELECT a\n  FROM t',
   'SET hivevar:step=INSERT INTO t\n  SELECT 1',
+  "SET hivevar:w=day = '2026-01-05' AND\n  source = 'web' AND\n  !deleted",
+  'SET hivevar:cols=\n  source AS src,\n  b,\n  exit',
+  'SET hivevar:q=select a from t order by a\n desc',
+  'SET hivevar:q=select a\nfrom t\nunion all\nselect b\nfrom u order by a\n desc limit 5',
+  "SET hivevar:stmt=ALTER TABLE t\n DROP PARTITION (ds='1')",
+  "SET hivevar:stmt=ALTER TABLE t\n SET LOCATION '/a'",
+  'SET hivevar:stmt=\nINSERT OVERWRITE TABLE t\nSELECT 1',
+  'SET hivevar:stmt=WITH x AS (SELECT 1)\nINSERT INTO t\nSELECT * FROM x',
+  'SET hivevar:stmt=FROM s\nINSERT INTO a SELECT 1\nINSERT INTO b\nSELECT 2',
+  'SET hivevar:stmt=CREATE TABLE t AS\nWITH x AS (SELECT 1)\nSELECT * FROM x',
+  'SET hivevar:stmt=UPDATE t\nSET a=1',
+  'SET hivevar:title=please select one',
+  'SET hivevar:escape=\\\\',
   'SET io.compression.codecs=a.B,\n  c.D',
   'SET hive.x=\n  true',
   'SET VAR x = (\nSELECT 1)',
@@ -119,6 +132,11 @@ test.each([
   'SET hive.x=true；',
   "SET mapred.job.name=Bob's",
   'SET hive.x',
+  'SET tez.queue.name=etl,',
+  'SET mapred.job.name=etl,',
+  'SET hivevar:day=5,',
+  'SET hivevar:q=select max(d) from t',
+  'SET hivevar:q=INSERT INTO t SELECT 1',
   'SET ROLE admin',
   'ADD JAR /a.jar',
   'dfs -rm -r /a',
@@ -138,6 +156,10 @@ test.each([
   ['SET x=1\nSELECT 1', 'runs on into what looks like another statement, on line 2'],
   ['SET x=1\n${next}', 'runs on into'],
   ['SET hive.x=1\nNEWVERB t', 'runs on into'],
+  ['SET tez.queue.name=etl INSERT INTO t SELECT 1', 'runs on into'],
+  ['SET mapred.job.name=etl INSERT INTO t SELECT 1', 'runs on into'],
+  ['SET x=\\;;', 'ends with a backslash'],
+  ['SET x=5-- the day\n;', 'may or may not start a comment'],
   ['SET hive.x＝true', 'has no "="'],
   ['SET hive.x true', 'has no "="'],
   ['SET hivevar：x=1', 'no valid name'],
@@ -153,4 +175,32 @@ test.each([
 
 test('nothing after a quit counts', () => {
   expect(texts("SELECT 1; EXIT; !rm; SELECT '")).toEqual(['SELECT 1']);
+});
+
+test.each(['dfs -rm -r /data/sales--tmp', 'SET hivevar:out=/data/sales--tmp', 'ADD JAR /a--b.jar'])(
+  '%j stays whole when its semicolon is on the next line',
+  (command) => expect(texts(`${command}\n;`)).toEqual([command]),
+);
+
+test.each([
+  'INSERT INTO t SELECT 1',
+  'FROM src INSERT OVERWRITE TABLE a SELECT 1',
+  'WITH x AS (SELECT 1) INSERT INTO t SELECT * FROM x',
+  'WITH x AS (SELECT 1) SELECT * FROM x',
+  'SELECT 1',
+  'USE prod',
+  'ANALYZE TABLE t COMPUTE STATISTICS',
+  'TRUNCATE t',
+  'CREATE OR REPLACE TEMPORARY VIEW v AS SELECT 1',
+  'UPDATE t SET a = 1',
+  'MSCK REPAIR TABLE t',
+  'dfs -rm /a',
+  'source a.hql',
+])('no slip for a semicolon lets a SET swallow %j', (next) => {
+  for (const set of ['hivevar:day=2026-01-05', 'tez.queue.name=etl', 'q=select max(d) from t']) {
+    for (const slip of ['\n', ',\n', ':', ',', '。', '。\n']) {
+      const script = `SET ${set}${slip}${next};`;
+      expect(() => texts(script), script).toThrow('runs on into');
+    }
+  }
 });

@@ -16,7 +16,7 @@ test.each([
   ['SET hivevar:a=1; SET a=2; X ${a} ${hiveconf:a}', 'X 1 2'],
   ['SET system:s=5; X ${system:s} ${env:HOME} ${fs.defaultFS}', 'X 5 /home/hive hdfs://a'],
   ['SET hive.x=1; RESET; X ${hive.x}', 'X default'],
-  ['SET hivevar:a=1 -- why\n; SET b=2--why\n; X ${a}${b}', 'X 12'],
+  ['SET hivevar:a=1 -- why\n; SET b=2--tmp\n; X ${a}${b}', 'X 12--tmp'],
   ['SET hivevar:n=day; SET ${n}=5; X ${day}', 'X 5'],
   ['SET hivevar:c=`order`; X ${c}', 'X `order`'],
   ['SET hivevar:s=SET a=1; ${s}; X ${a}', 'X 1'],
