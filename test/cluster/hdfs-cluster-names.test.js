@@ -63,7 +63,7 @@ async function sensing(names, host) {
     names.map((name, n) => sensor(`t${n}`, { filepath: `hdfs://${name}${root}` })),
     { HOWDAH_CONN_HDFS_DEFAULT: `webhdfs://${url.username}@${host}` },
   ).start();
-  return { log: run.log, states: names.map((_, n) => run.task(`t${n}`).state) };
+  return { states: names.map((_, n) => run.task(`t${n}`).state) };
 }
 
 test("the cluster's own names work, and its host with another port does not", async () => {
@@ -72,18 +72,47 @@ test("the cluster's own names work, and its host with another port does not", as
   expect(states).toEqual([...own.map(() => 'success'), 'failed']);
 });
 
-test("behind a gateway that passes only WebHDFS, the NameNode's redirect tells its address", async () => {
-  const port = await gateway(url.host, (request) => !request.url.startsWith('/webhdfs/') && 404);
-  const { states } = await sensing(['sandbox', RPC, `${url.hostname}:1`], `127.0.0.1:${port}`);
-  expect(states).toEqual(['success', 'success', 'failed']);
-});
+test.each([404, 502, 503])(
+  "behind a gateway that answers %i outside WebHDFS, the NameNode's redirect tells its address",
+  async (status) => {
+    const port = await gateway(
+      url.host,
+      ({ url: path }) => !path.startsWith('/webhdfs/') && status,
+    );
+    const { states } = await sensing(['', RPC, `${url.hostname}:1`], `127.0.0.1:${port}`);
+    expect(states).toEqual(['success', 'success', 'failed']);
+  },
+);
 
-test('behind a gateway that tells no name, any is taken, and the log says so', async () => {
+test('behind a gateway that passes only reads and /jmx, that page tells its address', async () => {
   const port = await gateway(
     url.host,
-    ({ url: path, method }) => (method !== 'GET' || !path.startsWith('/webhdfs/')) && 403,
+    ({ url: path, method }) => (method !== 'GET' || path.startsWith('/conf')) && 403,
   );
-  const { states, log } = await sensing(['sandbox'], `127.0.0.1:${port}`);
-  expect(states).toEqual(['success']);
-  expect(await log('t0')).toContain('sandbox is taken to be one');
+  const { states } = await sensing([RPC, 'other-cluster'], `127.0.0.1:${port}`);
+  expect(states).toEqual(['success', 'failed']);
+});
+
+test('where /conf is closed, no task acts on a name that cannot be checked', async () => {
+  const port = await gateway(url.host, ({ url: path }) => path.startsWith('/conf') && 403);
+  const root = await folderOf({ a: 'A' });
+  const other = `hdfs://other-cluster${root}/a`;
+  const tasks = [
+    get('get', { remotePath: other, localPath: 'a' }),
+    put('put', { content: 'x', remotePath: other, overwrite: true }),
+    remove('delete', { path: other }),
+    sensor('sensor', { filepath: other }),
+  ];
+  const connection = { HOWDAH_CONN_HDFS_DEFAULT: `webhdfs://${url.username}@127.0.0.1:${port}` };
+
+  expect(Object.values(verdicts(await projectOf(tasks, connection).start()))).toEqual(
+    tasks.map(() => failure('cannot be checked')),
+  );
+  expect(await contents(root)).toEqual({ a: 'A' });
+});
+
+test('a brief outage does not pass for a closed /conf', async () => {
+  let faults = 2;
+  const port = await gateway(url.host, () => faults-- > 0 && 503);
+  expect((await sensing(['sandbox'], `127.0.0.1:${port}`)).states).toEqual(['success']);
 });

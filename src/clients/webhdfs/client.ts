@@ -72,7 +72,7 @@ export async function withWebHdfs<T>(
     const user =
       settings.proxyUser ??
       (settings.kerberos ? await userOfTicket(transport, signal) : settings.user);
-    const names = new ClusterNames(transport, log);
+    const names = new ClusterNames(transport);
     const result = await use(new WebHdfs(transport, names, user, signal));
     await names.checkAssumed(signal);
     return result;

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { NoRetryError } from '../../core/errors.ts';
+import { nameNodeStatus, STATUS_QUERY } from './ha-state.ts';
 import { RemoteError, type Reply, UnavailableError } from './reply.ts';
 import { serverSettings } from './server-settings.ts';
 import type { Transport } from './transport.ts';
@@ -14,6 +15,9 @@ export interface Names {
   foreign: string[];
 }
 
+/** `unknown`: the server hides the names that would tell. */
+type Verdict = 'own' | 'foreign' | 'unknown';
+
 const DEFAULT_RPC_PORT = '8020';
 const NAMENODE_ADDRESS = /^dfs\.namenode\.(?:rpc|servicerpc|https?)-address(?:\.(?<suffix>.+))?$/;
 
@@ -23,47 +27,47 @@ const accepted = new Set<string>();
 /** Tells the names of the connection's cluster from those of others. It asks only when it has to. */
 export class ClusterNames {
   readonly #transport: Transport;
-  readonly #warn: ((message: string) => void) | undefined;
   /** The paths that were taken to be on this cluster, by their authority. */
   readonly #assumed = new Map<string, string>();
 
-  constructor(transport: Transport, warn?: (message: string) => void) {
+  constructor(transport: Transport) {
     this.#transport = transport;
-    this.#warn = warn;
   }
 
   assume(authority: string, path: string): void {
     this.#assumed.set(authority, path);
   }
 
-  /** Throws if any path that was assumed to be on this cluster names another. */
+  /** Throws unless each path that was assumed to be on this cluster can be shown to be. */
   async checkAssumed(signal?: AbortSignal): Promise<void> {
     for (const [authority, path] of this.#assumed) {
-      if (await this.includes(authority, signal)) continue;
+      const verdict = await this.#verdictOn(authority, signal);
+      if (verdict === 'own') continue;
+      const connection = `connection "${this.#transport.connId}"`;
+      const reason =
+        verdict === 'foreign'
+          ? `names another cluster: ${connection} leads to one that is not known as ${authority}`
+          : `may name another cluster: ${connection} hides its /conf page, so ${authority} cannot be checked`;
       throw new NoRetryError(
-        `"${path}" names another cluster: connection "${this.#transport.connId}" leads to one that ` +
-          `is not known as ${authority}. Use that cluster's connection or, if this one is meant, ` +
+        `"${path}" ${reason}. Use that cluster's connection or, if this one is meant, ` +
           'leave the host out, as in hdfs:///path.',
       );
     }
   }
 
+  /** False also for a name that cannot be checked. */
   async includes(authority: string, signal?: AbortSignal): Promise<boolean> {
-    const { endpoints, connId } = this.#transport;
-    const key = `${endpoints.join()} ${authority}`;
-    if (accepted.has(key)) return true;
-    const verdict = await this.#judge(authority, signal);
-    if (verdict === 'foreign') return false;
-    if (verdict === 'unknown') {
-      this.#warn?.(
-        `Connection "${connId}" does not tell all its cluster's names, so ${authority} is taken to be one.`,
-      );
-    }
-    accepted.add(key);
-    return true;
+    return (await this.#verdictOn(authority, signal)) === 'own';
   }
 
-  async #judge(authority: string, signal?: AbortSignal): Promise<'own' | 'foreign' | 'unknown'> {
+  async #verdictOn(authority: string, signal?: AbortSignal): Promise<Verdict> {
+    const key = `${this.#transport.endpoints.join()} ${authority}`;
+    const verdict = accepted.has(key) ? 'own' : await this.#judge(authority, signal);
+    if (verdict === 'own') accepted.add(key);
+    return verdict;
+  }
+
+  async #judge(authority: string, signal?: AbortSignal): Promise<Verdict> {
     const listed = this.#transport.endpoints.map((endpoint) => new URL(endpoint).host);
     let names: Names = { nameservices: [], addresses: listed, foreign: [] };
     if (isNamed(authority, names)) return 'own';
@@ -77,9 +81,20 @@ export class ClusterNames {
     if (advertised) (isAddress ? names.addresses : names.nameservices).push(advertised);
     if (await isNamedOrNumbered(authority, names)) return 'own';
 
+    names.addresses.push(...(await this.#rpcAddresses(signal)));
+    if (await isNamedOrNumbered(authority, names)) return 'own';
+
     // A nameservice says nothing of the cluster's hosts, nor a host of its nameservice.
     const isComparable = isAddress === /[.:]/.test(authority);
     return configured || isComparable ? 'foreign' : 'unknown';
+  }
+
+  /** Each listed NameNode tells its own, even a standby. */
+  async #rpcAddresses(signal?: AbortSignal): Promise<string[]> {
+    const pages = await this.#transport.pageOfEach('/jmx', STATUS_QUERY, signal);
+    return pages
+      .map(({ text }) => nameNodeStatus(text)?.HostAndPort)
+      .filter((address) => typeof address === 'string');
   }
 
   /**

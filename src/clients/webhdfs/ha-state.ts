@@ -2,7 +2,15 @@ import { isPlainObject } from '../../core/json.ts';
 import type { HttpResponse } from './http.ts';
 import { parseObject } from './reply.ts';
 
-const STATUS_BEAN = 'Hadoop:service=NameNode,name=NameNodeStatus';
+export const STATUS_QUERY = { qry: 'Hadoop:service=NameNode,name=NameNodeStatus' };
+
+/** What /jmx answers to that query. Empty if it is no NameNode, and undefined if the page is closed. */
+export function nameNodeStatus(text: string): Record<string, unknown> | undefined {
+  const beans = parseObject(text)?.beans;
+  if (!Array.isArray(beans)) return undefined;
+  const bean: unknown = beans[0];
+  return isPlainObject(bean) ? bean : {};
+}
 
 /**
  * A NameNode's state, such as `active` or `observer`, which WebHDFS does not tell. Undefined for
@@ -11,11 +19,8 @@ const STATUS_BEAN = 'Hadoop:service=NameNode,name=NameNodeStatus';
 export async function haStateOf(
   page: (path: string, query: Record<string, string>) => Promise<HttpResponse>,
 ): Promise<string | undefined> {
-  const beans = parseObject((await page('/jmx', { qry: STATUS_BEAN })).text)?.beans;
-  if (Array.isArray(beans)) {
-    const bean: unknown = beans[0];
-    return isPlainObject(bean) && typeof bean.State === 'string' ? bean.State : undefined;
-  }
+  const bean = nameNodeStatus((await page('/jmx', STATUS_QUERY)).text);
+  if (bean) return typeof bean.State === 'string' ? bean.State : undefined;
   // A cluster may keep /jmx for its administrators. This page is open to all, but Hadoop 2 lacks it.
   const { status, text } = await page('/isActive', {});
   if (status === 405 && text.includes('I am not Active')) return 'observer or standby';

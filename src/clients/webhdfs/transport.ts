@@ -87,6 +87,15 @@ export class Transport {
     );
   }
 
+  /** The same page of every listed server that answers. */
+  async pageOfEach(path: string, query: Query, signal?: AbortSignal): Promise<HttpResponse[]> {
+    const pages = await Promise.allSettled(
+      this.endpoints.map((endpoint) => this.#page(endpoint, path, query, signal)),
+    );
+    signal?.throwIfAborted();
+    return pages.flatMap((page) => (page.status === 'fulfilled' ? page.value : []));
+  }
+
   /**
    * Asks a NameNode where to send the bytes, then sends them, and says how many there were.
    * Another try repeats both steps.
@@ -194,9 +203,19 @@ export class Transport {
   ): Promise<HttpResponse> {
     const url = this.#url(endpoint + path, query);
     const headers = { accept: 'application/json' };
-    const response = await this.#exchange(url, { method: 'GET', headers, signal });
-    // An outage must not pass for a page that the server lacks.
-    if (response.status > 501 || response.status === 429) parseReply(response);
+    const ask = (): Promise<HttpResponse> =>
+      this.#exchange(url, { method: 'GET', headers, signal });
+    let response = await ask();
+    if (response.status > 501) {
+      // An outage must not pass for a page that the server lacks. But a proxy that forwards only
+      // WebHDFS may answer so for good: then WebHDFS answers, and the page still does not.
+      const root = this.#url(`${endpoint}/webhdfs/v1/`, { op: 'GETFILESTATUS' });
+      await this.#send(root, { method: 'GET', signal }).catch((error) => {
+        if (!(error instanceof RemoteError)) throw error;
+      });
+      response = await ask();
+    }
+    if (response.status === 429) parseReply(response);
     return response;
   }
 
