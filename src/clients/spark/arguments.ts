@@ -1,4 +1,5 @@
 import { NoRetryError } from '../../core/errors.ts';
+import { isSensitiveName } from '../../core/secret-names.ts';
 import {
   escapeArgument,
   escapeJavaOptions,
@@ -36,8 +37,6 @@ const FLAGS = {
   keytab: '--keytab',
   proxyUser: '--proxy-user',
 } satisfies Partial<Record<keyof Job, string>>;
-
-const SECRET_NAME = /passw(or)?d|secret|token|credential|(access|account|api|private)[._-]?key/i;
 
 /** Spark copies these onto the command lines of the JVMs that it starts. */
 const BECOMES_JVM_ARGUMENTS = /JavaOptions$/;
@@ -96,7 +95,7 @@ function propertyToSend(
       'property of its own in conf, and have the job read it from there.';
     refuse({ path: ['conf', key], problem });
   }
-  const inFile = isSecret || SECRET_NAME.test(key) || text.includes('\r');
+  const inFile = isSecret || isSensitiveName(key) || text.includes('\r');
   if (inFile && !isJavaOptions && isTrimmedBySpark(text)) {
     refuse({ path: ['conf', key], problem: TRIMMED });
   }

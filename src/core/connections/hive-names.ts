@@ -1,8 +1,12 @@
 import { distance } from 'fastest-levenshtein';
+import { isProductSetting } from '../hiveql/commands.ts';
 import { didYouMean } from '../suggest.ts';
 
 // The names that a Hive connection's settings go by: Howdah's, Airflow's, and those of Hive's JDBC
 // driver (`JdbcConnectionParams` in its Utils.java).
+
+/** After a `;`, after the `?` of a JDBC URL, or in `extra`. */
+export type Place = 'session' | 'query' | 'extra';
 
 export type Meaning =
   | { kind: 'extra' | 'hiveconfs' | 'hivevars'; key: string }
@@ -12,7 +16,7 @@ export type Meaning =
 
 /** The keys of `extra` that the client reads, each with its other spellings. */
 const EXTRAS = {
-  auth_mechanism: [],
+  auth_mechanism: ['hive.server2.authentication'],
   authMechanism: [],
   auth: [],
   transport_mode: ['transportMode', 'hive.server2.transport.mode'],
@@ -22,11 +26,11 @@ const EXTRAS = {
   verify: [],
   proxy_user: ['hive.server2.proxy.user'],
   high_availability: [],
-  zoo_keeper_namespace: ['zooKeeperNamespace'],
+  zoo_keeper_namespace: ['zooKeeperNamespace', 'hive.server2.zookeeper.namespace'],
   principal: [],
   keytab: [],
   ticket_cache: [],
-  kerberos_service_name: [],
+  kerberos_service_name: ['hive.server2.authentication.kerberos.principal'],
   yarn_conn_id: [],
   timeout: [],
 };
@@ -84,6 +88,7 @@ const MEANINGS: Record<string, Meaning> = {
   sslKeyStore: CLIENT_CERTIFICATE,
   saslQop: SASL_PROTECTION,
   'sasl.qop': SASL_PROTECTION,
+  'hive.server2.thrift.sasl.qop': SASL_PROTECTION,
   jwt: lacking('a login by token', 'Log in with a password or Kerberos.'),
   zooKeeperSSLEnable: lacking('TLS to ZooKeeper', LIST_THE_SERVERS),
   initFile: lacking('a script at login', "Put its statements in the task's script."),
@@ -95,28 +100,48 @@ const MEANINGS: Record<string, Meaning> = {
 };
 
 const BY_LOWER_CASE = new Map(Object.entries(MEANINGS).map(([k, v]) => [k.toLowerCase(), v]));
-const DOTTED = Object.keys(MEANINGS).filter((name) => name.includes('.'));
 
-/** `takesHiveconfs` says that a name with a dot in it is one of Hive's own settings here. */
-export function meaningOf(written: string, takesHiveconfs: boolean): Meaning {
+export function meaningOf(written: string, place: Place): Meaning {
   // Airflow's forms once put this before each key.
   const name = written.replace(/^extra__\w+?__/, '');
   const known = BY_LOWER_CASE.get(name.toLowerCase());
   if (known) return known;
   if (/^http\.(header|cookie)\../.test(name)) return { kind: 'extra', key: name };
   const [, prefix, key] = /^(hiveconf|hivevar):(.+)$/.exec(name) ?? [];
+  // As a session's setting, `hive.server2.proxy.user` and its like would do nothing.
+  if (prefix === 'hiveconf' && key?.startsWith('hive.server2.')) return meaningOf(key, 'query');
   if (key) return { kind: prefix === 'hiveconf' ? 'hiveconfs' : 'hivevars', key };
+
+  // Spark takes any setting, so a slip in one of these would pass in silence.
+  const isSlip = nearestName(name) !== undefined;
+  // Hive's driver sends the server all that follows a "?".
+  const isForServer = place === 'query' || (place === 'extra' && isProductSetting(name));
+  if (isForServer && !isSlip) return { kind: 'hiveconfs', key: name };
   if (!name.includes('.')) {
     const names = [...Object.keys(MEANINGS), 'hiveconfs', 'hivevars'];
     return unknown(
       didYouMean(name, names) || ' Remove it, or see docs/hive.md for those there are.',
     );
   }
-  // Spark takes any setting, so a slip in one of these would pass in silence.
-  const near = DOTTED.find((each) => distance(each.toLowerCase(), name.toLowerCase()) <= 2);
-  if (near) return unknown(` Did you mean "${near}"?`);
-  if (takesHiveconfs) return { kind: 'hiveconfs', key: name };
-  return unknown(' Hive\'s own settings go after a "?".');
+  if (isSlip) return unknown(` Did you mean "${nearestName(name)}"?`);
+  return unknown(
+    place === 'session'
+      ? ' Hive\'s own settings go after a "?".'
+      : ` Remove it or, if the server is to get it, write "hiveconf:${name}".`,
+  );
+}
+
+/** Whether it is a setting's name, or a slip for one. */
+export function resemblesSetting(name: string): boolean {
+  return meaningOf(name, 'extra').kind !== 'refused' || nearestName(name) !== undefined;
+}
+
+/** A short name such as `day` is near many others by chance. */
+function nearestName(name: string): string | undefined {
+  const slips = Math.min(2, Math.floor(name.length / 4));
+  return Object.keys(MEANINGS).find(
+    (each) => distance(each.toLowerCase(), name.toLowerCase()) <= slips,
+  );
 }
 
 function unknown(hint: string): Meaning {

@@ -1,15 +1,16 @@
 import { UsageError } from '../errors.ts';
 import { isPlainObject, type Json, type JsonObject } from '../json.ts';
+import { isSensitiveName } from '../secret-names.ts';
 import type { Connection } from './connection.ts';
-import { LIST_THE_SERVERS, meaningOf } from './hive-names.ts';
+import { LIST_THE_SERVERS, meaningOf, type Place } from './hive-names.ts';
+import { splitDecoded } from './hive-uri.ts';
 import { type Pair, parseJdbcUrl, parsePairs } from './jdbc-url.ts';
 import { parseAddress } from './uri.ts';
 
 interface Setting {
   name: string;
   value: Json;
-  /** After a `;`, after the `?` of a JDBC URL, or in `extra`. */
-  place: 'session' | 'query' | 'extra';
+  place: Place;
 }
 
 type SessionValues = Record<'hiveconfs' | 'hivevars', Record<string, string>>;
@@ -53,7 +54,8 @@ export function normalizeHive(connection: Connection): Connection {
   if (!url && connection.connType === 'jdbc') {
     throw new UsageError('its host is not a jdbc:hive2:// URL, the one kind that Howdah speaks.');
   }
-  const [schema, ...afterSchema] = connection.schema?.split(';') ?? [];
+  const [schema, ...afterSchema] =
+    typeof connection.schema === 'string' ? splitDecoded(connection.schema) : [];
   const settings = [
     ...settingsAt('session', [...(url?.session ?? []), ...parsePairs(afterSchema)]),
     ...settingsAt('query', url?.hiveconfs ?? []),
@@ -61,8 +63,8 @@ export function normalizeHive(connection: Connection): Connection {
     ...Object.entries(connection.extra ?? {}).flatMap(settingsInExtra),
   ].filter(({ value }) => value !== null);
 
-  const hasCa = settings.some(({ name, value }) => /^(ca|verify)$/.test(name) && value !== '');
-  const assignments = settings.flatMap((setting) => assignmentOf(setting, hasCa) ?? []);
+  const needsNoTrustStore = settings.some(replacesTrustStore);
+  const assignments = settings.flatMap((setting) => assignmentOf(setting, needsNoTrustStore) ?? []);
   const { fields, extra, ...variables } = gather(assignments);
   for (const [key, values] of Object.entries(variables)) {
     if (Object.keys(values).length > 0) extra[key] = values;
@@ -80,7 +82,7 @@ export function normalizeHive(connection: Connection): Connection {
   };
 }
 
-function settingsAt(place: Setting['place'], pairs: readonly Pair[]): Setting[] {
+function settingsAt(place: Place, pairs: readonly Pair[]): Setting[] {
   return pairs.map(([name, value]) => ({ name, value, place }));
 }
 
@@ -94,16 +96,31 @@ function settingsInExtra([name, value]: [string, Json]): Setting[] {
     const pairs = Object.entries(value).map(([key, each]): Pair => [key, textOf(each)]);
     return settingsAt('extra', prefixed(`${name.slice(0, -1)}:`, pairs));
   }
-  // A cookie or a header has semicolons of its own.
-  if (typeof value !== 'string' || name.startsWith('http.'))
-    return [{ name, value, place: 'extra' }];
-  // A URI's query is split only at "&", so JDBC's `?a=1;b=2` has arrived as one value.
-  const [first = '', ...others] = value.replace(/;$/, '').split(/;(?=[\w.:-]+=)/);
-  return settingsAt('extra', [[name, first], ...parsePairs(others)]);
+  const meaning = meaningOf(name, 'extra');
+  const isOwnKey = meaning.kind === 'extra' && meaning.key === name;
+  if (typeof value !== 'string' || isOwnKey) return [{ name, value, place: 'extra' }];
+  // 0.1.0 split a URI's query only at "&", and so stored JDBC's `?a=1;b=2` as one value.
+  const joined = `${name}=${value}`;
+  const [first = '', ...others] = isSensitiveName(name)
+    ? splitDecoded(joined)
+    : joined.replace(/;$/, '').split(/;(?=[\w.:-]+=)/);
+  return settingsAt('extra', [[name, first.slice(name.length + 1)], ...parsePairs(others)]);
 }
 
-function assignmentOf({ name, value, place }: Setting, hasCa: boolean): Assignment | undefined {
-  const meaning = meaningOf(name, place !== 'session');
+/** Certificates are given another way, or TLS is switched off. */
+function replacesTrustStore({ name, value, place }: Setting): boolean {
+  const meaning = meaningOf(name, place);
+  if (meaning.kind !== 'extra' || value === '') return false;
+  return meaning.key === 'use_ssl'
+    ? comparable(value) === 'false'
+    : /^(ca|verify)$/.test(meaning.key);
+}
+
+function assignmentOf(
+  { name, value, place }: Setting,
+  needsNoTrustStore: boolean,
+): Assignment | undefined {
+  const meaning = meaningOf(name, place);
   const text = textOf(value);
   const refusal = (reason: string): UsageError => new UsageError(`"${name}" ${reason}`);
   if (meaning.kind === 'hiveconfs' || meaning.kind === 'hivevars') {
@@ -132,7 +149,7 @@ function assignmentOf({ name, value, place }: Setting, hasCa: boolean): Assignme
         `can only be zooKeeper or none. For an active and a passive server: ${LIST_THE_SERVERS}`,
       );
     case 'trustStore':
-      if (hasCa) return undefined;
+      if (needsNoTrustStore) return undefined;
       throw refusal(JAVA_TRUST_STORE);
     case 'refused':
       if (meaning.unless?.test(text)) return undefined;

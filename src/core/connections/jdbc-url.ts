@@ -67,6 +67,6 @@ export function parsePairs(texts: readonly string[]): Pair[] {
     });
 }
 
-function parseEncodedPairs(texts: readonly string[]): Pair[] {
+export function parseEncodedPairs(texts: readonly string[]): Pair[] {
   return parsePairs(texts).map(([name, value]) => [name, unescape(value)]);
 }

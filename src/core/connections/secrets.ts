@@ -1,19 +1,13 @@
 import { unescape } from 'node:querystring';
 import type { Json } from '../json.ts';
 import { MASK, SecretMask } from '../secret-mask.ts';
+import { isSensitiveName } from '../secret-names.ts';
 import type { Connection } from './connection.ts';
+import { splitDecoded } from './hive-uri.ts';
 import { hideWebhookAddress, webhookTokens } from './webhook-secrets.ts';
-
-/** Airflow's list, `pwd` and two of Hive's, matched anywhere in a name, whatever its case and separators. */
-const SENSITIVE =
-  /accesskey|apikey|authorization|connectionstring|httpcookie|^jwt$|keyfiledict|passphrase|passwd|password|privatekey|proxies|proxy(?!user)|pwd|secret|serviceaccount|token/;
 
 /** A switch such as `use_token: "true"` has a sensitive name, but holds no secret. */
 const NOT_SECRET = /^(true|false|none|null|)$/i;
-
-function isSensitiveName(name: string): boolean {
-  return SENSITIVE.test(name.toLowerCase().replaceAll(/[^a-z]/g, ''));
-}
 
 /** The password, what lies under a sensitive key of `extra`, and secrets within addresses. */
 export function secretsOf(connection: Connection): string[] {
@@ -110,7 +104,7 @@ function jdbcSecrets(text: string): string[] {
   const isSchema = /^[\w.]*;/.test(text);
   const settings = isSchema ? text : (/jdbc:hive2:\/\/.*/i.exec(text)?.[0] ?? '');
   // A schema has been decoded, so there the last two are part of the value.
-  return settings.split(isSchema ? ';' : /[;?#]/).flatMap((setting) => {
+  return (isSchema ? splitDecoded(settings) : settings.split(/[;?#]/)).flatMap((setting) => {
     const [, name = '', value = ''] = /^\s*([\w.:-]+)\s*=(.*)$/s.exec(setting) ?? [];
     return isSensitiveName(name) ? value : [];
   });

@@ -3,6 +3,7 @@ import { UsageError } from '../errors.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { type Connection, SERVICES } from './connection.ts';
 import { parseExtra, parsePort, parseType } from './fields.ts';
+import { withAmpersands, withHiveSettings } from './hive-uri.ts';
 import { parseVariables } from './jdbc-url.ts';
 
 // The WHATWG URL parser refuses much of what Airflow and Hadoop users write: `hive_cli://`,
@@ -42,9 +43,10 @@ export function parseUri(connId: string, uri: string): Connection {
   const at = authority.lastIndexOf('@');
   const [login, ...password] = at < 0 ? [] : authority.slice(0, at).split(':');
   const { host, port } = parseAddress(authority.slice(at + 1));
-  const extra = query === '' ? null : parseQuery(query, isHive);
+  const pairs = isHive ? withAmpersands(query) : query;
+  const extra = pairs === '' ? null : parseQuery(pairs, isHive);
   const variables = isHive ? parseVariables(fragment.slice(1)) : [];
-  return {
+  const connection: Connection = {
     connId,
     connType,
     host: host && protocol.toLowerCase() + host,
@@ -54,6 +56,7 @@ export function parseUri(connId: string, uri: string): Connection {
     password: unescape(password.join(':')) || null,
     extra: variables.length > 0 ? { ...extra, hivevars: Object.fromEntries(variables) } : extra,
   };
+  return isHive ? withHiveSettings(connection, path, pairs) : connection;
 }
 
 export function parseAddress(address: string): { host: string; port: number | null } {

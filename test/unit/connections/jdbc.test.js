@@ -27,24 +27,24 @@ test('a JDBC URL becomes a hiveserver2 connection', () => {
 });
 
 test.each([
-  'jdbc:hive2://h:1/db;ssl=true;transportMode=http?a.b=1.10#v=x@y',
-  'JDBC:HIVE2://h:1/db;SSL=true?hive.server2.transport.mode=http;a.b=1.10#v=x@y',
-  'jdbc:hive2://h:1/db?ssl=true&transportMode=http&hiveconf:a.b=1.10;hivevar:v=x@y',
-  'hiveserver2://h:1/db;ssl=true;transportMode=http?a.b=1.10#v=x@y',
-  'hive_cli://h:1/db;ssl=true?transportMode=http;a.b=1.10;#v=x@y',
+  'jdbc:hive2://h:1/db;ssl=true;transportMode=http?tez.b=1.10#v=x@y',
+  'JDBC:HIVE2://h:1/db;SSL=true?hive.server2.transport.mode=http;tez.b=1.10#v=x@y',
+  'jdbc:hive2://h:1/db?ssl=true&transportMode=http&hiveconf:tez.b=1.10;hivevar:v=x@y',
+  'hiveserver2://h:1/db;ssl=true;transportMode=http?tez.b=1.10#v=x@y',
+  'hive_cli://h:1/db;ssl=true?transportMode=http;tez.b=1.10;#v=x@y',
   // As Airflow exports a jdbc connection, before and since it kept the host's scheme apart.
-  `jdbc://${encodeURIComponent('jdbc:hive2://h:1/db;ssl=true;transportMode=http?a.b=1.10#v=x@y')}`,
-  `jdbc://jdbc:hive2://${encodeURIComponent('h:1/db;ssl=true;transportMode=http?a.b=1.10#v=x@y')}`,
+  `jdbc://${encodeURIComponent('jdbc:hive2://h:1/db;ssl=true;transportMode=http?tez.b=1.10#v=x@y')}`,
+  `jdbc://jdbc:hive2://${encodeURIComponent('h:1/db;ssl=true;transportMode=http?tez.b=1.10#v=x@y')}`,
   // As 0.1.0 stored it.
   {
     ...{ conn_type: 'hiveserver2', host: 'h', port: 1, schema: 'db;ssl=true' },
-    extra: { transportMode: 'http;a.b=1.10;hivevar:v=x@y' },
+    extra: { transportMode: 'http;tez.b=1.10;hivevar:v=x@y' },
   },
 ])('%j means the same', (value) => {
   expect(read(value)).toMatchObject({ host: 'h', port: 1, schema: 'db' });
   expect(read(value).extra).toEqual({
     ...{ use_ssl: 'true', transport_mode: 'http' },
-    ...{ hiveconfs: { 'a.b': '1.10' }, hivevars: { v: 'x@y' } },
+    ...{ hiveconfs: { 'tez.b': '1.10' }, hivevars: { v: 'x@y' } },
   });
 });
 
@@ -139,4 +139,73 @@ test('a password is a secret wherever its URL is kept', () => {
       expect(JSON.stringify(redact(connection))).not.toMatch(/[QZ]/);
     }
   });
+});
+
+test('an encoded semicolon stays in its value, in a URI and after that was stored', () => {
+  const tails = fc.constantFrom('', 'Q', 'Q=x', 'ssl=false', '%3B', 'tez.a=1;Q');
+  check(fc.string({ unit: 'grapheme' }), tails, (start, tail) => {
+    const value = `Z${start};${tail}`;
+    const text = encodeURIComponent(value);
+    const settings = `password=${text};httpPath=${text};http.header.A=${text};user=a`;
+    for (const mark of ';?') {
+      const given = parseConnection('dw', `hiveserver2://h/db${mark}${settings};hivevar:v=${text}`);
+      expect(redact(given)).toMatchObject({
+        password: '***',
+        schema: expect.not.stringMatching(/[QZ]/),
+      });
+      const used = hiveConnection(read(JSON.stringify(toRecord(given))));
+      expect([used.schema, used.login, used.password, used.extra]).toEqual([
+        ...['db', 'a', value],
+        { http_path: value, 'http.header.A': value, hivevars: { v: value } },
+      ]);
+    }
+  });
+});
+
+test.each(['first;secondHalf', 'first;secondHalf=x'])(
+  'the password %j, as 0.1.0 stored it, works and is hidden whole',
+  (password) => {
+    for (const fields of [
+      { schema: `db;user=a;password=${password};ssl=true` },
+      { extra: { password: `${password};ssl=true` } },
+    ]) {
+      const stored = parseConnection('dw', { conn_type: 'hiveserver2', host: 'h', ...fields });
+      expect(hiveConnection(stored)).toMatchObject({ password, extra: { use_ssl: 'true' } });
+      expect(JSON.stringify(redact(stored))).not.toMatch(/first|second/);
+    }
+  },
+);
+
+test.each([
+  ['hiveserver2://h?my.api.url=x', /"my.api.url" is not a setting.*"hiveconf:my.api.url"/],
+  [{ conn_type: 'hiveserver2', host: 'h', extra: { 'team.owner': 'x' } }, /"team.owner" is not/],
+  ['hiveserver2://h/db;password=x;bogus=1', /"bogus" is not a setting/],
+  ['hiveserver2://h?hiveconf:hive.server2.proxy.usr=bob', /Did you mean "hive.server2.proxy.user"/],
+  ['hiveserver2://h?hive.server2.thrift.sasl.qop=auth-conf', /asks for SASL/],
+])('%j does not reach the server', (value, reason) => {
+  expect(() => read(value)).toThrow(reason);
+});
+
+test.each([
+  ['hiveserver2://h?hive.server2.authentication=KERBEROS', { auth_mechanism: 'KERBEROS' }],
+  ['hiveserver2://h?hiveconf:hive.server2.proxy.user=bob', { proxy_user: 'bob' }],
+  ['hiveserver2://h?hiveconf:my.rate=1.10', { hiveconfs: { 'my.rate': '1.10' } }],
+  ['jdbc:hive2://h/default?day=5;my.zone=a', { hiveconfs: { day: '5', 'my.zone': 'a' } }],
+  ['jdbc:hive2://h/default;ssl=false;sslTrustStore=/x.jks', { use_ssl: 'false' }],
+])('%s takes effect', (value, extra) => {
+  expect(read(value).extra).toEqual(extra);
+});
+
+test.each([
+  'http.header.Cookie',
+  'http.header.X-Session',
+  'fs.azure.account.key.store.dfs.core.windows.net',
+  'fs.azure.sas.box.store.blob.core.windows.net',
+  'hadoop.security.credential.value',
+])('the value of %s is a secret', (name) => {
+  for (const start of ['jdbc:hive2://h/?', 'hiveserver2://h/?', 'hiveserver2://h/db;']) {
+    const connection = parseConnection('dw', `${start}${name}=hunter2`);
+    expect(secretsOf(connection)).toContain('hunter2');
+    expect(JSON.stringify(redact(connection))).not.toContain('hunter2');
+  }
 });
