@@ -7,7 +7,7 @@ export {
   obstacleToEmpty,
 } from './arrival.ts';
 export { type Entry, type WebHdfs, withWebHdfs } from './client.ts';
-export { copy, copyFile } from './copy.ts';
+export { copy } from './copy.ts';
 export { get } from './get.ts';
 export { glob } from './glob.ts';
 export { jobFolderBeside } from './job-folders.ts';
