@@ -132,12 +132,15 @@ export class WebHdfs {
     return path;
   }
 
-  /** The path of a URI that lies on this cluster. Undefined for any other. */
+  /**
+   * The path of a URI that another server of the cluster gave, such as a table's location. Undefined
+   * if it is known to lie elsewhere.
+   */
   async ownPath(uri: string): Promise<string | undefined> {
     const authority = authorityOf(uri);
     if (hasForeignScheme(uri)) return undefined;
-    if (authority && !(await this.#names.includes(authority, this.#signal))) return undefined;
-    return this.resolve(uri);
+    if (authority && (await this.#names.isForeign(authority, this.#signal))) return undefined;
+    return resolvePath(uri, '/');
   }
 
   /** Undefined only when a NameNode says that the path does not exist. */

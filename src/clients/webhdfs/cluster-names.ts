@@ -56,8 +56,8 @@ export class ClusterNames {
   }
 
   /** False also for a name that cannot be checked. */
-  async includes(authority: string, signal?: AbortSignal): Promise<boolean> {
-    return (await this.#verdictOn(authority, signal)) === 'own';
+  async isForeign(authority: string, signal?: AbortSignal): Promise<boolean> {
+    return (await this.#verdictOn(authority, signal)) === 'foreign';
   }
 
   async #verdictOn(authority: string, signal?: AbortSignal): Promise<Verdict> {

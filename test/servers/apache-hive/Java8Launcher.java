@@ -1,7 +1,19 @@
+import java.io.IOException;
 import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
+import org.apache.hadoop.mapred.LocalClientProtocolProvider;
+import org.apache.hadoop.mapred.LocalJobRunner;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hive.service.cli.CLIService;
 import org.apache.hive.service.cli.thrift.ThriftBinaryCLIService;
 import org.apache.hive.service.cli.thrift.ThriftCLIService;
@@ -11,6 +23,7 @@ import org.apache.hive.service.server.HiveServer2;
 public final class Java8Launcher {
   public static void main(String[] listeners) {
     try {
+      OneJobAtATime.register();
       HiveConf conf = new HiveConf();
       Directory.start(conf);
       TxnDbUtil.prepDb(conf);
@@ -48,5 +61,30 @@ public final class Java8Launcher {
     Field field = owner.getDeclaredField(name);
     field.setAccessible(true);
     return field;
+  }
+
+  /** Hive's mappers keep their state in static fields, so two jobs in one JVM spoil each other. */
+  public static final class OneJobAtATime extends LocalClientProtocolProvider {
+    private static JobStatus last;
+
+    /** The working folder is first on the class path. */
+    static void register() throws IOException {
+      Path services = Files.createDirectories(Paths.get("META-INF/services"));
+      Files.write(services.resolve(ClientProtocolProvider.class.getName()), OneJobAtATime.class.getName().getBytes());
+    }
+
+    @Override
+    public ClientProtocol create(Configuration conf) throws IOException {
+      if (super.create(conf) == null) return null;
+      return new LocalJobRunner(conf) {
+        @Override
+        public JobStatus submitJob(JobID id, String folder, Credentials credentials) throws IOException {
+          synchronized (OneJobAtATime.class) {
+            while (last != null && !last.isJobComplete()) LockSupport.parkNanos(10_000_000);
+            return last = super.submitJob(id, folder, credentials);
+          }
+        }
+      };
+    }
   }
 }

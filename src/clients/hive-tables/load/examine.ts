@@ -37,7 +37,7 @@ export async function examine(
   context: LoadContext,
   listed: readonly Entry[],
 ): Promise<Examined | undefined> {
-  const { hdfs, target, load } = context;
+  const { hdfs, server, target, load } = context;
   const format = load.sourceFormat ? 'text' : fileFormatOf(target.table);
   const expected = { format, table: target.table.name, hasSourceFormat: !!load.sourceFormat };
   await forEachFile(listed, async (file) => {
@@ -53,12 +53,12 @@ export async function examine(
   const files = schema?.files ?? nonEmpty;
   if (files.length === 0) return undefined;
   const withRows = new Set(files);
-  // A reader fails on a file of no bytes if it expects a codec's header or Parquet's footer.
-  const takesNoBytes = ({ path }: Entry): boolean =>
-    (format === 'text' && !COMPRESSED.test(path)) || format === 'orc';
-  const harmless = listed.filter(
-    (file) => !withRows.has(file) && (file.length > 0 || takesNoBytes(file)),
-  );
+  const isHarmless = ({ path, length }: Entry): boolean =>
+    // An old Hive cannot open every ORC file, and a codec or Parquet's reader fails on no bytes.
+    length > 0
+      ? format === 'parquet' || server.isSpark
+      : format === 'orc' || (format === 'text' && !COMPRESSED.test(path));
+  const harmless = listed.filter((file) => !withRows.has(file) && isHarmless(file));
   const examined = await readWhereAllowed(context, { files, harmless }, schema);
   return examined.rows > 0 ? examined : undefined;
 }
