@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { defineOperator, serviceConnection } from '../src/authoring/index.ts';
+import { defineOperator } from '../src/authoring/index.ts';
 import { connectionOption } from '../src/clients/connection-option.ts';
-import { type HiveJob, stopHiveJob } from '../src/clients/hive/index.ts';
+import { stopHiveJob } from '../src/clients/hive/index.ts';
 import { loadTable, tableName } from '../src/clients/hive-tables/index.ts';
 import { withHdfs } from './hdfs-options.ts';
+import { scriptOptions, sessionRequest } from './hive-options.ts';
 
 const path = z.string().min(1);
 
@@ -62,6 +63,7 @@ export const HiveLoadOperator = defineOperator({
     stagingDir: path
       .default('/tmp')
       .describe('The HDFS folder for a private copy of the source, where one is needed.'),
+    mapredQueue: scriptOptions.shape.mapredQueue,
     hiveCliConnId: connectionOption('hiveserver2').describe(
       'The Hive connection. Default: hive_default.',
     ),
@@ -73,21 +75,22 @@ export const HiveLoadOperator = defineOperator({
     'schema',
     'partition',
     'stagingDir',
+    'mapredQueue',
     'hiveCliConnId',
     'hdfsConnId',
   ],
 
   async execute(options, context) {
-    const { dagId, runId, taskId, env, signal, log, checkpoint } = context;
-    const hive = await serviceConnection(context, 'hiveserver2', options.hiveCliConnId);
+    const { dagId, runId, taskId, signal, log, checkpoint } = context;
+    const { hiveCliConnId, mapredQueue } = options;
+    const [hive, session] = await sessionRequest({ hiveCliConnId, mapredQueue }, context);
 
     const load = {
       ...options,
       source: [options.source].flat(),
       table: tableName(options.table, options.schema),
       key: JSON.stringify([dagId, runId, taskId]),
-      keeper: { save: (job: HiveJob) => context.job.save(job) },
-      env,
+      session,
       signal,
       log,
       checkpoint,

@@ -46,11 +46,11 @@ const OPTION_OF_SETTING = {
   'mapred.job.name': 'mapredJobName',
 } as const;
 
-/** The arguments of `runHiveScript`. The operator's `stop` must be `stopHiveJob`. */
-export async function scriptRequest(
-  options: z.output<typeof scriptOptions>,
+/** The connection and the options of a task's session. The operator's `stop` must be `stopHiveJob`. */
+export async function sessionRequest(
+  options: Omit<z.output<typeof scriptOptions>, 'hql' | 'hivevars'>,
   context: TaskContext,
-): Promise<Required<Parameters<typeof runHiveScript>>> {
+): Promise<[Parameters<typeof runHiveScript>[0], ScriptOptions]> {
   const connection = await serviceConnection(context, 'hiveserver2', options.hiveCliConnId);
   const yarnConnId = new Extra(connection).text('yarn_conn_id');
   const yarn = await findServiceConnection(context, 'yarn', yarnConnId);
@@ -64,13 +64,22 @@ export async function scriptRequest(
       ...options.hiveconfs,
     },
     optionOfSetting: Object.fromEntries(fromOptions),
-    hivevars: { ...runVariables(context), ...options.hivevars },
     keeper: { save: (job) => context.job.save(job), yarnConnId: yarn?.connId },
     env: context.env,
     signal: context.signal,
     log: context.log,
   };
-  return [connection, options.hql, request];
+  return [connection, request];
+}
+
+/** The arguments of `runHiveScript`. */
+export async function scriptRequest(
+  options: z.output<typeof scriptOptions>,
+  context: TaskContext,
+): Promise<Required<Parameters<typeof runHiveScript>>> {
+  const [connection, request] = await sessionRequest(options, context);
+  const hivevars = { ...runVariables(context), ...options.hivevars };
+  return [connection, options.hql, { ...request, hivevars }];
 }
 
 /** Variables rather than settings, which a server with a whitelist would refuse. */

@@ -53,9 +53,19 @@ describe.each([
   test('has a partition loaded from a file, and then emptied', async () => {
     const { sql, run, rowsOf } = await warehouse(server);
     await sql('CREATE TABLE t (id INT) PARTITIONED BY (ds STRING) STORED AS PARQUET');
-    const load = { table: 't', partition: { ds: 'a' }, sourceFormat: CSV, allowEmpty: true };
+    const load = {
+      table: 't',
+      partition: { ds: 'a' },
+      sourceFormat: CSV,
+      allowEmpty: true,
+      mapredQueue: 'etl',
+    };
     expect(await run({ some: { ...load, files: 'id\n1' } })).toEqual({ some: 1 });
     expect(await rowsOf('t')).toEqual([[1, 'a']]);
+    const latest = (await listApplications(YARN))
+      .sort((a, b) => a.startedTime - b.startedTime)
+      .at(-1);
+    expect(latest.queue).toMatch(/^(root\.)?etl$/);
     expect(await run({ none: { ...load, files: '' } })).toEqual({ none: 0 });
     expect(await rowsOf('t')).toEqual([]);
   });

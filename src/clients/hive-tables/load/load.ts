@@ -42,7 +42,7 @@ export async function loadTable(
   { hdfs, hive }: { hdfs: WebHdfs; hive: Connection },
   load: Load,
 ): Promise<Loaded> {
-  const { keeper, env, signal, log } = load;
+  const { signal, log } = load;
   const id = sha256(
     `${load.key}\n${quoteTable(load.table)}${partitionClause(load.partition)}`,
   ).slice(0, 24);
@@ -56,7 +56,7 @@ export async function loadTable(
   await restoreAccess(hdfs, load);
 
   const files = await listSource(hdfs, load.source);
-  return withHive(hive, { keeper, env, signal, log }, async (session) => {
+  return withHive(hive, load.session, async (session) => {
     const server = await Server.of(session, signal, log);
     const target = await findTarget(server, load);
     // Hive 2 alters a partition only in the current database.
@@ -81,6 +81,7 @@ export async function loadTable(
 async function replaceRows(context: LoadContext, files: readonly Entry[]): Promise<Loaded> {
   const { hdfs, server, target, hiveUser, load } = context;
   const { table } = target;
+  load.log(`Checking ${bytesOf(files)} bytes in ${files.length} files against ${table.name}.`);
   const source = await examine(context, files);
   if (!source) refuseEmpty(context);
   const rows = source?.rows ?? 0;
@@ -114,7 +115,11 @@ async function replaceRows(context: LoadContext, files: readonly Entry[]): Promi
     throw new Error(`${rows} rows were loaded, but ${table.name} now has ${found} in their place.`);
   }
   const loaded = source ? files : [];
-  return { rows, files: loaded.length, bytes: loaded.reduce((sum, { length }) => sum + length, 0) };
+  return { rows, files: loaded.length, bytes: bytesOf(loaded) };
+}
+
+function bytesOf(files: readonly Entry[]): number {
+  return files.reduce((sum, { length }) => sum + length, 0);
 }
 
 function refuseEmpty({ load, target: { dynamic } }: LoadContext): void {

@@ -16,8 +16,7 @@ export interface Load extends Memory {
   stagingDir: string;
   /** The same for every try of this load, and for no other load. */
   key: string;
-  keeper: SessionOptions['keeper'];
-  env: NodeJS.ProcessEnv;
+  session: SessionOptions;
   signal: AbortSignal;
 }
 
