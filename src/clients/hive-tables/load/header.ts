@@ -43,6 +43,13 @@ export async function findHeader(
   if (!namesAll(names) && below.some(([text]) => namesAll(namesIn(String(text), format)))) {
     throw new Error(`${file} has the line ${shown} above its header. Remove it.`);
   }
+  const [, ...later] = line.split(format.delimiter);
+  if (load.sourceFormat && later.length > 0 && later.every((field) => field.startsWith(' '))) {
+    throw new Error(
+      `The header of ${file}, ${shown}, has a space after each delimiter, which would start every ` +
+        `text too. Give the delimiter as ${JSON.stringify(`${format.delimiter} `)}.`,
+    );
+  }
   const hasNames = expected.some(({ name }) => names.includes(name));
   // Names that are none of the table's, in another language say, leave the fields in their order.
   if (load.sourceFormat && (hasNames || load.columns?.length !== names.length)) {

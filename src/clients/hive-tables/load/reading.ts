@@ -44,6 +44,8 @@ export interface Findings {
   counts: { file: string; rows: number; counts: number[] }[];
 }
 
+/** A problem is its index and an example. This sorts after them all, so the first one is reported. */
+const NONE = 'none';
 const INDEX_DIGITS = 5;
 const EXAMPLE_LENGTH = 100;
 
@@ -57,10 +59,10 @@ export async function check(
     const text = `substr(coalesce(CAST(${example} AS string), ''), 1, ${EXAMPLE_LENGTH})`;
     return `WHEN ${when} THEN concat('${String(index).padStart(INDEX_DIGITS, '0')}', ${text})`;
   });
-  const problem = `CASE WHEN NOT (${isRow}) THEN '' ${cases.join(' ')} ELSE '' END`;
+  const problem = `CASE WHEN NOT (${isRow}) THEN '${NONE}' ${cases.join(' ')} ELSE '${NONE}' END`;
   const counts = [isRow, ...conditions].map((it) => `count(CASE WHEN ${it} THEN 1 END)`);
   const byFile = await server.query(
-    `SELECT ${FILE}, max(${problem}), ${counts.join(', ')} FROM ${from} GROUP BY ${FILE}`,
+    `SELECT ${FILE}, min(${problem}), ${counts.join(', ')} FROM ${from} GROUP BY ${FILE}`,
   );
 
   const [[firstUri] = []] = byFile;
@@ -75,7 +77,7 @@ export async function check(
     const file = input.nameOf(String(uri));
     if (!paths.has(pathOf(String(uri))))
       throw new Error(`The source changed during the load, at ${file}.`);
-    if (found) {
+    if (found !== NONE) {
       const { explain } = problems[Number(String(found).slice(0, INDEX_DIGITS))] as Problem;
       throw new Error(`${file} has ${explain(JSON.stringify(String(found).slice(INDEX_DIGITS)))}`);
     }
