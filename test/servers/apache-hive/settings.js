@@ -53,6 +53,9 @@ export function hiveSite({ dir, root, ports, version, engine, doAs }) {
     'hive.user.install.directory': `${root}/install`,
     'hive.exec.local.scratchdir': join(dir, 'scratch'),
 
+    // Hive 2 hands a folder's ACL on to new files only where its own settings say that HDFS has ACLs.
+    'dfs.namenode.acls.enabled': true,
+
     // ACID tables, for those who ask for one.
     'hive.support.concurrency': true,
     'hive.txn.manager': 'org.apache.hadoop.hive.ql.lockmgr.DbTxnManager',
