@@ -77,8 +77,12 @@ export function describeLoadTables(server) {
       expect(await sql('SELECT id FROM t')).toEqual([[2]]);
       expect(flag).toEqual(server().version === '2.3' ? refusal(/always reads as true/) : 1);
       expect(await rowsOf('flags')).toEqual(flag === 1 ? [[1, false]] : []);
-      expect(hour).toMatch(/has the partition hr=08, which means the same as hr=8/);
-      expect(await rowsOf('hours')).toEqual([[0, 8]]);
+      // Hive 4's MSCK spells the value as its other statements do.
+      const isSame = server().version === '4.0';
+      expect(hour).toEqual(
+        isSame ? 1 : refusal(/has the partition hr=08, which means the same as hr=8/),
+      );
+      expect(await rowsOf('hours')).toEqual([[isSame ? 1 : 0, 8]]);
     });
 
     test('fills a column that is newer than the partition, and is refused by one of an older type', async () => {
