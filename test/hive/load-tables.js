@@ -104,7 +104,13 @@ export function describeLoadTables(server) {
     });
 
     test('replaces the rows of a transactional table, where the server can', async () => {
-      const { sql, run, rowsOf } = await warehouse(server());
+      const { sql, run, rowsOf, hdfs, schema, folder } = await warehouse(server());
+      // Hive 4 keeps such tables apart, by default where only `hive` may write.
+      if (server().version === '4.0') {
+        await hdfs.change(`${folder}/managed`, 'MKDIRS');
+        await hdfs.chmod(`${folder}/managed`, '777');
+        await sql(`ALTER DATABASE ${schema} SET MANAGEDLOCATION 'hdfs://sandbox${folder}/managed'`);
+      }
       await sql(
         `CREATE TABLE t (id INT, name STRING) PARTITIONED BY (ds STRING) ${BUCKETS} STORED AS ORC
          TBLPROPERTIES ('transactional' = 'true')`,
