@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { closedPort } from '../../loopback.js';
@@ -115,7 +116,10 @@ test('a job that YARN took before the connection dropped is followed, not submit
 
 test('a submitter that outlived its worker is ended before the job is submitted again', async () => {
   const relay = await relayTo(sshd.port);
-  const job = await edgeJob(sshd, IN_CLUSTER, { behaviour: 'hang', ssh: { port: relay.port } });
+  // Like the real one, the second submitter ends only once YARN has its job.
+  const accepted = join(sshd.dir, 'accepted');
+  const behaviour = `hang; until [ -e '${accepted}' ]; do sleep 0.1; done`;
+  const job = await edgeJob(sshd, IN_CLUSTER, { behaviour, ssh: { port: relay.port } });
   const first = job.start();
   const { pid } = await job.call(0);
   relay.silence();
@@ -127,5 +131,6 @@ test('a submitter that outlived its worker is ended before the job is submitted 
   const call = await job.call(1);
   expect(isAlive(pid)).toBe(false);
   job.accept(call, SUCCEEDED);
+  writeFileSync(accepted, '');
   expect(await taskOf(second)).toMatchObject(ADOPTED);
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseDescription } from '../../../dist/src/clients/hive-tables/describe.js';
 import { namesIn } from '../../../dist/src/clients/hive-tables/load/delimited.js';
-import { textFormatOf } from '../../../dist/src/clients/hive-tables/load/storage.js';
+import { lazyFormatOf, textFormatOf } from '../../../dist/src/clients/hive-tables/load/storage.js';
 
 const SERDE = 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe';
 const INPUT = 'org.apache.hadoop.mapred.TextInputFormat';
@@ -58,7 +58,9 @@ test("a table's columns and delimiter are read alike from Hive's description and
           partitionColumns: [{ name: 'ds', type: 'string' }],
           isBucketed: false,
         });
-        expect(textFormatOf(table)).toMatchObject({ delimiter, nullValue });
+        expect(lazyFormatOf(table)).toMatchObject({ delimiter, nullValue });
+        // Hive splits at one byte, which beyond ASCII is no character of a line.
+        expect(textFormatOf(table)).toEqual(delimiter === '¦' ? undefined : lazyFormatOf(table));
       },
     ),
     { seed: 1, numRuns: 300 },
