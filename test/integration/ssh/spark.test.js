@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { closedPort } from '../../loopback.js';
 import { APPLICATION_ID, RUNNING, SUCCEEDED } from '../yarn-stand-in.js';
