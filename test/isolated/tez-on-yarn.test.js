@@ -50,25 +50,29 @@ describe.each([
   describeStops(() => server);
 
   // Tez starts no task where there is no row, which MapReduce does.
-  test('has a partition loaded from a file, and then emptied', async () => {
-    const { sql, run, rowsOf } = await warehouse(server);
-    await sql('CREATE TABLE t (id INT) PARTITIONED BY (ds STRING) STORED AS PARQUET');
-    const load = {
-      table: 't',
-      partition: { ds: 'a' },
-      sourceFormat: CSV,
-      allowEmpty: true,
-      mapredQueue: 'etl',
-    };
-    expect(await run({ some: { ...load, files: 'id\n1' } })).toEqual({ some: 1 });
-    expect(await rowsOf('t')).toEqual([[1, 'a']]);
-    const latest = (await listApplications(YARN))
-      .sort((a, b) => a.startedTime - b.startedTime)
-      .at(-1);
-    expect(latest.queue).toMatch(/^(root\.)?etl$/);
-    expect(await run({ none: { ...load, files: '' } })).toEqual({ none: 0 });
-    expect(await rowsOf('t')).toEqual([]);
-  });
+  test.each(['managed', 'external'])(
+    'has a partition of a table that is %s loaded, and then emptied',
+    async (kind) => {
+      const { sql, run, rowsOf } = await warehouse(server);
+      const create = kind === 'external' ? 'CREATE EXTERNAL' : 'CREATE';
+      await sql(`${create} TABLE t (id INT) PARTITIONED BY (ds STRING) STORED AS PARQUET`);
+      const load = {
+        table: 't',
+        partition: { ds: 'a' },
+        sourceFormat: CSV,
+        allowEmpty: true,
+        mapredQueue: 'etl',
+      };
+      expect(await run({ some: { ...load, files: 'id\n1' } })).toEqual({ some: 1 });
+      expect(await rowsOf('t')).toEqual([[1, 'a']]);
+      const latest = (await listApplications(YARN))
+        .sort((a, b) => a.startedTime - b.startedTime)
+        .at(-1);
+      expect(latest.queue).toMatch(/^(root\.)?etl$/);
+      expect(await run({ none: { ...load, files: '' } })).toEqual({ none: 0 });
+      expect(await rowsOf('t')).toEqual([]);
+    },
+  );
 
   describe('leaves no application on YARN', () => {
     test('after those stops', async () => {

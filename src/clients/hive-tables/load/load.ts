@@ -26,7 +26,7 @@ import { checkUnchanged, listSource } from './source.ts';
 import { SourceTables } from './source-tables.ts';
 import { Staging } from './staging.ts';
 import { findTarget } from './target.ts';
-import { countRows, insertNothing, insertRows, moveFiles, partitionsOf } from './write.ts';
+import { countRows, insertRows, moveFiles, partitionsOf, removeRows } from './write.ts';
 
 export interface Loaded {
   rows: number;
@@ -101,7 +101,7 @@ async function replaceRows(context: LoadContext, files: readonly Entry[]): Promi
   load.log(`The source's ${rows} rows fit ${table.name}. Replacing the old ones.`);
   try {
     await guardAccess(context, old, load, target);
-    await write(context, source, old);
+    await (source ? write(context, source, old) : removeRows(context, target, folders));
   } finally {
     await restoreAccess(hdfs, load);
   }
@@ -132,13 +132,8 @@ function refuseEmpty({ load, target: { dynamic } }: LoadContext): void {
   }
 }
 
-async function write(
-  context: LoadContext,
-  source: Examined | undefined,
-  old: OldAccess,
-): Promise<void> {
+async function write(context: LoadContext, source: Examined, old: OldAccess): Promise<void> {
   const { hdfs, server, staging, target } = context;
-  if (!source) return insertNothing(server, target);
   if (target.byInsert) return insertRows(server, target, source);
   const copy = source.input.locations[0]?.path ?? '';
   await prepareCopies(hdfs, copy, old);

@@ -11,8 +11,12 @@ const SPARK_SETTINGS = {
   'spark.sql.debug.maxToStringFields': '100000',
 };
 
+const TEZ_QUEUE = 'tez.queue.name';
+
 /** The HiveServer2 that does a load's work, through one session. */
 export class Server {
+  #tezQueue: string | undefined;
+
   private constructor(
     readonly session: Session,
     /** Such as `Apache Hive 3.1.3`. */
@@ -28,6 +32,7 @@ export class Server {
   ): Promise<Server> {
     const server = new Server(session, await session.product(), signal, log);
     if (server.isSpark) await server.trySettings(SPARK_SETTINGS);
+    if (server.isHive2) server.#tezQueue = await readSetting(session, TEZ_QUEUE);
     return server;
   }
 
@@ -57,10 +62,12 @@ export class Server {
 
   /** As `run`, for a statement that takes a job, whose progress belongs in the task's log. */
   async runJob(statement: string): Promise<void> {
+    await this.#keepQueue();
     await runStatement(this.session, statement, { signal: this.signal, log: this.log });
   }
 
-  query(statement: string): Promise<Row[]> {
+  async query(statement: string): Promise<Row[]> {
+    await this.#keepQueue();
     return readStatement(this.session, statement, { signal: this.signal }, async (result) => {
       const rows: Row[] = [];
       for (;;) {
@@ -70,6 +77,11 @@ export class Server {
         rows.push(...page);
       }
     });
+  }
+
+  /** Hive 2 forgets the queue once it has started a Tez application, and starts the next elsewhere. */
+  async #keepQueue(): Promise<void> {
+    if (this.#tezQueue) await trySetting(this.session, TEZ_QUEUE, this.#tezQueue);
   }
 
   /** Who the server is to HDFS in this session: itself or, with doAs, the one who logged in. */

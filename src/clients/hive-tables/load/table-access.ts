@@ -38,7 +38,8 @@ function unlessDenied<T>(request: Promise<T>): Promise<T | undefined> {
   });
 }
 
-async function filesUnder(hdfs: WebHdfs, folder: string): Promise<Entry[]> {
+/** The files that Hive would read. */
+export async function filesUnder(hdfs: WebHdfs, folder: string): Promise<Entry[]> {
   const found: Entry[][] = [];
   for await (const entry of hdfs.list(folder)) {
     if (isHidden(posix.basename(entry.path))) continue;

@@ -1,9 +1,12 @@
+import { RefusalError } from '../../hive/index.ts';
 import { hiveLiteral } from '../../sql/parameters.ts';
+import type { WebHdfs } from '../../webhdfs/index.ts';
 import { quoteName, quoteTable } from '../names.ts';
 import type { Examined } from './examine.ts';
 import { literalOf, type PartitionValues } from './partition-values.ts';
 import type { Server } from './server.ts';
-import { fileFormatOf, isTransactional } from './storage.ts';
+import { fileFormatOf } from './storage.ts';
+import { filesUnder } from './table-access.ts';
 import { destinationOf, type Target } from './target.ts';
 
 /** Hive's own default limit for one statement. */
@@ -70,7 +73,12 @@ export async function insertRows(server: Server, target: Target, source: Examine
   );
 }
 
-export async function insertNothing(server: Server, target: Target): Promise<void> {
+/** Empties the table or partition, whose HDFS folder is among `folders` unless it lies elsewhere. */
+export async function removeRows(
+  { server, hdfs }: { server: Server; hdfs: WebHdfs },
+  target: Target,
+  folders: readonly string[],
+): Promise<void> {
   const { name, columns } = target.table;
   const names = columns.map((column) => quoteName(column.name)).join(', ');
   await overwrite(
@@ -78,8 +86,17 @@ export async function insertNothing(server: Server, target: Target): Promise<voi
     target,
     `SELECT ${names} FROM ${quoteTable(name)} WHERE ${inPartitions(target, [])} LIMIT 0`,
   );
-  // With no row to write, Hive 3 leaves a transactional table as it is.
-  if (isTransactional(target.table)) await server.run(`TRUNCATE TABLE ${destinationOf(target)}`);
+  if ((await countRows(server, target, [])) === 0) return;
+
+  // With no row to write, Hive 3 leaves the old ones on Tez, and in a transactional table.
+  try {
+    await server.run(`TRUNCATE TABLE ${destinationOf(target)}`);
+  } catch (error) {
+    if (!(error instanceof RefusalError && /non-managed/i.test(error.message))) throw error;
+    for (const folder of folders) {
+      for (const { path } of await filesUnder(hdfs, folder)) await hdfs.delete(path);
+    }
+  }
 }
 
 /** Given the folder itself, Hive would put it in the place of the table's, with its owner and mode. */
